@@ -1,8 +1,9 @@
+import json
 import os
 import signal
 
 import pytest
-from support.command import SHARED, Bench, require
+from support.command import ROOT, SHARED, Bench, require
 from support.server import Server
 
 os.environ["HF_DATASETS_OFFLINE"] = "1"  # a test that lacks its data must not go and fetch it
@@ -34,3 +35,23 @@ def data():
     """The real benchmark files and recorded answers, which are not part of this repository."""
     require((SHARED / "data").is_dir(), "the benchmark files are not in ../shared/data")
     return SHARED / "data"
+
+
+def pytest_addoption(parser):
+    parser.addoption("--repin", action="store_true", help="write what the tests find into tests/pins")
+
+
+@pytest.fixture
+def pinned(request):
+    """`pinned(file, key, value)` holds a value to the one in tests/pins/FILE.json. A key that is not there passes."""
+
+    def check(file, key, value):
+        path = ROOT / f"tests/pins/{file}.json"
+        pins = json.loads(path.read_text()) if path.exists() else {}
+        if request.config.getoption("--repin"):
+            lines = [f"  {json.dumps(k)}: {json.dumps(v)}" for k, v in sorted((pins | {key: value}).items())]
+            path.write_text("{\n" + ",\n".join(lines) + "\n}\n")
+        else:
+            assert value == pins.get(key, value), f"{key} changed. If that is meant, see docs/contributing.md on pins."
+
+    return check

@@ -1,5 +1,7 @@
 """Getting data, from a stand-in on loopback; and every shipped dataset config, on what was downloaded."""
 
+import hashlib
+import json
 import re
 import runpy
 import shutil
@@ -24,24 +26,26 @@ SCORED = [name for name, path in CONFIGS.items() if path.parent.name not in LOAD
 BENCHMARKS = ["gpqa", "gpqa_main", "gsm8k", "mmlu", *(name for name in SCORED if card(CONFIGS[name]))]
 GSM8K_TEST = "datasets/openai/gsm8k/resolve/main/main/test-00000-of-00001.parquet"
 GPQA = f"{sources.SIMPLE_EVALS}/gpqa_diamond.csv"
-# Names each entry after its config, so that all can run together. Two subjects stand for the rest.
+# Gives each config a model of its own name, so that all can run together. Two subjects stand for the rest.
 TOGETHER = """
 from pathlib import Path
 from ais_bench.benchmark.config.execute import execute_config
-from ais_bench.benchmark.models import VLLMCustomAPI, VLLMCustomAPIChat
 
-datasets = []
+models, datasets, model_dataset_combinations = [], [], []
 for file, most in {files}:
+    name = Path(file).stem
     own = [entry for key, value in execute_config(Path(file)).items() if key.endswith("_datasets") for entry in value]
-    datasets += [dict(entry, abbr=f"{{Path(file).stem}} {{entry['abbr']}}") for entry in own[:most]]
-chat = dict(type=VLLMCustomAPIChat, abbr="chat", url="{url}", batch_size=16)
-models = [chat, dict(chat, type=VLLMCustomAPI, abbr="base")]
-scored = [entry for entry in datasets if any(kind in entry["abbr"] for kind in ("_ppl_", "_ll_"))]
-model_dataset_combinations = [
-    dict(models=models[:1], datasets=[entry for entry in datasets if entry not in scored]),
-    dict(models=models[1:], datasets=scored),
-]
+    own = [dict(entry, abbr=f"{{name}} {{entry['abbr']}}") for entry in own[:most]]
+    kind = "VLLMCustomAPI" if "_ppl_" in name or "_ll_" in name else "VLLMCustomAPIChat"
+    models.append(dict(type=kind, abbr=name, model=name, url="{url}", batch_size=4))
+    datasets += own
+    model_dataset_combinations.append(dict(models=models[-1:], datasets=own))
 """
+
+
+def digest(values):
+    texts = sorted(json.dumps(value, sort_keys=True) for value in values)
+    return hashlib.sha256("".join(texts).encode()).hexdigest()[:10]
 
 
 @pytest.fixture(scope="module")
@@ -111,7 +115,7 @@ def test_a_download_and_the_authors_files_give_the_same_prompts(downloaded, data
             assert (local == fetched, pair[0].abbr) == (True, pair[0].abbr)  # no questions in a failure's message
 
 
-def test_every_config_loads_renders_and_scores_offline(bench, serve, downloaded):
+def test_every_config_scores_offline_and_sends_what_is_pinned(bench, serve, downloaded, pinned):
     require(shutil.which("bwrap"), "code benchmarks need bubblewrap")
 
     def reply(asked):
@@ -139,6 +143,13 @@ def test_every_config_loads_renders_and_scores_offline(bench, serve, downloaded)
         if re.search(r"\{(?:question|input|prompt|answer|A|description|category)\}|</E>", str(line["origin_prompt"]))
     ]
     assert not unfilled
+    for name in SCORED:
+        found = {
+            "requests": digest(body for body in model.bodies if body["model"] == name),
+            "fingerprints": digest(line["fingerprint"] for line in run.predictions(model=name)),
+            "version": digest(row["version"] for row in rows if row["model"] == name),
+        }
+        pinned("configs", name, found)
 
 
 def test_a_named_dataset_is_downloaded_once_and_then_needs_no_network(bench, serve, small):
