@@ -12,6 +12,6 @@ def run(config: Any = None, **options: Any) -> Any:
     or dicts. Bad input raises `errors.ConfigError`; a run with no answer at all raises
     `errors.RunError`. Otherwise check `summary["complete"]`.
     """
-    from .workflows.api import run_from_python  # here, so that `--help` need not load it
+    from .api import run_from_python  # here, so that `--help` need not load it
 
     return run_from_python(config=config, **options)

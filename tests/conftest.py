@@ -6,6 +6,9 @@ import pytest
 from support.command import ROOT, SHARED, Bench, require
 from support.server import Server
 
+from ais_bench.benchmark.compat.install import install
+
+install()  # as the command does, for the tests that load configs themselves
 os.environ["HF_DATASETS_OFFLINE"] = "1"  # a test that lacks its data must not go and fetch it
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"  # idle threads would spin
 signal.signal(signal.SIGINT, signal.default_int_handler)  # in a background job, commands would inherit "ignore"

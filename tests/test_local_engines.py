@@ -8,11 +8,11 @@ from importlib.util import find_spec
 import pytest
 from support.command import require
 
+from ais_bench.benchmark.core.records import Request
 from ais_bench.benchmark.grading.reasoning import split_reasoning
 from ais_bench.benchmark.models import HuggingFaceBaseModel, HuggingFaceCausalLM, HuggingFacewithChatTemplate
 from ais_bench.benchmark.models.engine.faults import Cause
-from ais_bench.benchmark.models.local_models.messages import Answer, Ask, Notice
-from ais_bench.benchmark.records import Request
+from ais_bench.benchmark.models.local.messages import Answer, Ask, Notice
 
 if not find_spec("torch"):
     pytest.skip("the `hf` extra is not installed", allow_module_level=True)
@@ -23,11 +23,11 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 from transformers import BertConfig, PreTrainedTokenizerFast, T5Config
 
 from ais_bench.benchmark.errors import ConfigError, RunError
-from ais_bench.benchmark.models.local_models.jobs import Scoring
-from ais_bench.benchmark.models.local_models.likelihood import summed_log_probabilities
-from ais_bench.benchmark.models.local_models.loading import assemble, load, replica_devices
-from ais_bench.benchmark.models.local_models.packed import MODEL_TYPES, PackedEngine
-from ais_bench.benchmark.models.local_models.scheduler import Scheduler
+from ais_bench.benchmark.models.local.jobs import Scoring
+from ais_bench.benchmark.models.local.likelihood import summed_log_probabilities
+from ais_bench.benchmark.models.local.loading import assemble, load, replica_devices
+from ais_bench.benchmark.models.local.packed import MODEL_TYPES, PackedEngine
+from ais_bench.benchmark.models.local.scheduler import Scheduler
 
 MIXED = dict(sliding_window=9, layer_types=["sliding_attention", "full_attention"])
 PACKED = {

@@ -1,9 +1,9 @@
 """When the engine gives up on an endpoint, and how far `auto` grows, on a made-up clock."""
 
+from ais_bench.benchmark.core.records import Reply
 from ais_bench.benchmark.models.engine.capacity import START, Capacity
 from ais_bench.benchmark.models.engine.faults import Cause, Fault
 from ais_bench.benchmark.models.engine.health import Health
-from ais_bench.benchmark.records import Reply
 
 ERROR, DOWN = Fault(Cause.TRANSIENT, "500"), Fault(Cause.UNREACHABLE, "refused")
 

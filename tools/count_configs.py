@@ -11,9 +11,10 @@ import re
 from collections import Counter, defaultdict
 from pathlib import Path
 
+from ais_bench.benchmark.compat.import_map import resolved
+from ais_bench.benchmark.compat.install import install
+from ais_bench.benchmark.compat.opencompass import translate
 from ais_bench.benchmark.config.execute import execute_config, plain
-from ais_bench.benchmark.config.foreign import resolved
-from ais_bench.benchmark.config.opencompass import translate
 from ais_bench.benchmark.datasets import CustomDataset
 from ais_bench.benchmark.datasets.entry import build_grading, loader_keys
 from ais_bench.benchmark.errors import BenchError, ConfigError
@@ -67,6 +68,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("configs", type=Path, help="the folder that holds datasets/ and models/")
     root = parser.parse_args().configs
+    install()
     logging.disable(logging.WARNING)
     for kind in ("datasets", "models"):
         loaded, failed = Counter(), defaultdict(list)

@@ -1,14 +1,7 @@
-"""Statistics: intervals, repeats and the sums that feed them, and the metrics of a load."""
+"""Statistics: intervals, repeats, paired tests and the sums that feed them."""
 
-from typing import Any
+from ..core.reexport import reexport
 
-__all__ = ["DefaultPerfMetricCalculator", "StablePerfMetricCalculator"]
-
-
-def __getattr__(name: str) -> Any:
-    """They need NumPy, which an accuracy run does without."""
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from . import serving
-
-    return getattr(serving, name)
+__getattr__ = reexport(
+    dict.fromkeys(("DefaultPerfMetricCalculator", "StablePerfMetricCalculator"), "perf.compute.serving")
+)

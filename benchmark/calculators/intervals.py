@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from ..records import Metric
+from ..core.records import Metric
 
 Z95 = 1.959964
 

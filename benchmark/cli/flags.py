@@ -11,7 +11,7 @@ from typing import NoReturn
 from .. import __version__
 from ..config.options import Options, flag_name
 from ..config.options.run import SAMPLING_KEYS
-from ..errors import ConfigError, suggestion
+from ..core.errors import ConfigError, suggestion
 
 _EXAMPLE = "example: ais_bench --models vllm_api_general_chat --datasets gpqa --url http://localhost:8000"
 # What other tools call a flag, where the nearest spelling would be the wrong one.

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..config.catalog import FOLDERS, config_files, description, find_config, split_name
 from ..config.options import Options
-from ..errors import ConfigError, suggestion
+from ..core.errors import ConfigError, suggestion
 
 _CARD_LINE = re.compile(r"^(Source|Licence|Size|Prompt|Metric|Rule): (.*(?:\n +\S.*)*)", re.MULTILINE)
 

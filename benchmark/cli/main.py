@@ -12,8 +12,8 @@ import traceback
 from collections.abc import Sequence
 
 from ..config.options import Options
-from ..errors import BenchError
-from ..redaction import log, redact
+from ..core.errors import BenchError
+from ..core.redaction import log, redact
 from .flags import parse_options
 from .lookup import listing, search
 
@@ -57,7 +57,7 @@ def main(words: Sequence[str] | None = None) -> int:
 
 def _run(options: Options) -> int:
     gc.disable()  # by default, a tenth of a fast run goes to looking for cycles, most of it among the modules
-    from ..workflows import execute
+    from ..api import execute
     from .progress import ConsoleWatcher
 
     gc.freeze()

@@ -11,7 +11,7 @@ from time import perf_counter
 from typing import Any
 
 from ..models.engine.client import Activity
-from ..workflows.outcome import Watcher
+from ..workflows.command import Watcher
 
 _FIRST_LINE_SECONDS, _LONGEST_GAP_SECONDS = 2, 30
 

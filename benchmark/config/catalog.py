@@ -8,9 +8,9 @@ from fnmatch import fnmatchcase
 from importlib.util import find_spec
 from pathlib import Path
 
-from ..errors import ConfigError, suggestion
-from ..plugins import plugin_config_roots
-from ..redaction import log
+from ..core.errors import ConfigError, suggestion
+from ..core.plugins import plugin_config_roots
+from ..core.redaction import log
 
 SHIPPED_PACKAGE = "ais_bench.benchmark.configs"
 FOLDERS = {

@@ -7,8 +7,8 @@ import hashlib
 import json
 from typing import Any
 
-from ..introspection import contents, is_ours
-from ..redaction import public, redact
+from ..core.introspection import contents, is_ours
+from ..core.redaction import redact, redacted
 
 
 def as_data(value: Any, name_of: Any = None) -> Any:
@@ -34,7 +34,7 @@ def _identity(component: Any) -> str:
     if is_ours(component):
         return f"{component.__name__}{getattr(component, 'revision', '')}"
     constants, sources = contents(component)
-    return json.dumps([public(as_data(constants, lambda each: each.__qualname__)), sources], sort_keys=True)
+    return json.dumps([redacted(as_data(constants, lambda each: each.__qualname__)), sources], sort_keys=True)
 
 
 def digest(value: Any, length: int) -> str:
@@ -45,7 +45,7 @@ def digest(value: Any, length: int) -> str:
 def as_python(variables: dict[str, Any]) -> str:
     """A config file with these variables, secrets hidden."""
     lines = []
-    for name, value in public(as_data(variables)).items():
+    for name, value in redacted(as_data(variables)).items():
         if name in ("models", "datasets"):
             lines.append(f"{name} = [")
             for entry in value:

@@ -6,21 +6,19 @@ import builtins
 import importlib
 import sys
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, ClassVar
 from zlib import crc32
 
 from mmengine.config import ConfigDict
 
-from ..errors import ConfigError, suggestion, user_code
-from ..redaction import log
-from .beside import MODULE_PREFIX, put_on_import_path
+from ..core.errors import ConfigError, suggestion, user_code
+from ..core.records import Prediction
+from ..core.redaction import log
 from .catalog import SHIPPED_PACKAGE, shipped_root
-from .foreign import OPENCOMPASS, OURS, Missing, find, is_mapped, opencompass_mapped
-
-_SYNTHETIC_SETTINGS = "ais_bench.datasets.synthetic.synthetic_config"
+from .user_modules import MODULE_PREFIX, put_on_import_path
 
 
 def execute_config(path: Path) -> dict[str, Any]:
@@ -28,7 +26,7 @@ def execute_config(path: Path) -> dict[str, Any]:
     if not path.is_file():
         nearby = suggestion(path.name, (file.name for file in path.parent.glob("*.py")))
         raise ConfigError(f"No config file `{path}`.{nearby}")
-    with user_code("Loading the config"), opencompass_mapped():
+    with user_code("Loading the config"), Dialect.current.loading():
         return _variables(_execute(path.resolve(), ()))
 
 
@@ -51,7 +49,7 @@ def _execute(path: Path, importers: tuple[Path, ...]) -> ModuleType:
     put_on_import_path(path.parent)
     module = ModuleType(f"{MODULE_PREFIX}{crc32(bytes(path)):08x}")
     module.__file__ = str(path)
-    vars(module)["__builtins__"] = vars(builtins) | {"__import__": _Importer(path, importers)}
+    vars(module)["__builtins__"] = vars(builtins) | {"__import__": Dialect.current.importer(path, importers)}
     sys.modules[module.__name__] = module  # dataclasses and inspect look modules up by name
     exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
     names = (vars(module).get("custom_imports") or {}).get("imports") or ()  # MMEngine's way to run registrations
@@ -63,13 +61,7 @@ def _execute(path: Path, importers: tuple[Path, ...]) -> ModuleType:
     return module
 
 
-def _opencompass_configs() -> Path | None:
-    """OpenCompass's own config files: in a checkout that is the current folder, or installed."""
-    places = (Path(folder, OPENCOMPASS, "configs") for folder in ("", *sys.path))
-    return next((place.absolute() for place in places if place.is_dir()), None)
-
-
-class _Importer:
+class Importer:
     """The `import` statement of one config file."""
 
     def __init__(self, path: Path, importers: tuple[Path, ...]) -> None:
@@ -84,47 +76,18 @@ class _Importer:
         level: int = 0,
     ) -> ModuleType:
         where = f"{self.path}, line {sys._getframe(1).f_lineno}"
-        if level:
-            module = self._import_relative(self.path.parents[level - 1], name, fromlist or (), where)
-        elif name.startswith(SHIPPED_PACKAGE + ".") and fromlist:
-            module = self._import_config(shipped_root(), name[len(SHIPPED_PACKAGE) + 1 :], fromlist)
-        elif name.startswith(f"{OPENCOMPASS}.configs.") and fromlist:
-            module = self._import_opencompass_config(name.split(".", 2)[2], fromlist, where)
-        elif name == _SYNTHETIC_SETTINGS:
-            module = self._import_config(shipped_root(), "datasets.synthetic.synthetic_gen", fromlist or ())
-        elif is_mapped(name) and fromlist and "*" not in fromlist:
-            module = self._import_components(name, fromlist, where)
-        else:
-            module = importlib.__import__(name, fromlist=fromlist or ())
+        module = self.find(name, fromlist or (), level, where)
         for wanted in fromlist or ():
             if wanted != "*" and not hasattr(module, wanted):
                 raise ConfigError(f"{where}: `{name}` has no `{wanted}`.{suggestion(wanted, dir(module))}")
         return module
 
-    def _import_components(self, name: str, fromlist: Sequence[str], where: str) -> ModuleType:
-        module = ModuleType(name)
-        real = None
-        with suppress(ModuleNotFoundError):
-            real = importlib.__import__(name, fromlist=fromlist) if name.startswith(OURS) else None
-        for wanted in fromlist:
-            found = vars(module)[wanted] = getattr(real, wanted) if hasattr(real, wanted) else find(name, wanted, where)
-            if isinstance(found, Missing) and self.path.read_bytes().count(wanted.encode()) == 1:
-                log.warning("%s It is only imported.", found.reason)
-        return module
-
-    def _import_relative(self, root: Path, name: str, fromlist: Sequence[str], where: str) -> ModuleType:
-        if name == "base" and "BaseDataset" in fromlist and not (root / "base.py").exists():
-            return self._import_components(f"{OURS}.datasets.base", fromlist, where)  # as AISBench's guide has it
-        return self._import_config(root, name, fromlist)
-
-    def _import_opencompass_config(self, name: str, fromlist: Sequence[str], where: str) -> ModuleType:
-        if root := _opencompass_configs():
-            return self._import_config(root, name, fromlist)
-        if not shipped_root().joinpath(*name.split(".")).with_suffix(".py").is_file():
-            fix = "Run the command in an OpenCompass checkout, or copy that file beside yours and import it from there."
-            raise ConfigError(f"{where}: the config `{OPENCOMPASS}.configs.{name}` is not here. {fix}")
-        log.warning("%s: OpenCompass is not here, so `%s` is our config. Its prompt may differ.", where, name)
-        return self._import_config(shipped_root(), name, fromlist)
+    def find(self, name: str, fromlist: Sequence[str], level: int, where: str) -> ModuleType:
+        if level:
+            return self._import_config(self.path.parents[level - 1], name, fromlist)
+        if name.startswith(SHIPPED_PACKAGE + ".") and fromlist:
+            return self._import_config(shipped_root(), name[len(SHIPPED_PACKAGE) + 1 :], fromlist)
+        return importlib.__import__(name, fromlist=fromlist)
 
     def _import_config(self, root: Path, name: str, fromlist: Sequence[str]) -> ModuleType:
         place = root.joinpath(*name.split("."))
@@ -143,3 +106,24 @@ class _Importer:
             return self._import_config(shipped[0].parent, place.name, fromlist)  # a copy of a shipped config needs it
         nearby = suggestion(place.name, (file.stem for file in place.parent.glob("*.py")))
         raise ConfigError(f"{self.path} imports the config {place}.py, which does not exist.{nearby}")
+
+
+class Dialect:
+    """The places where other tools' files differ from ours. This one knows of none; `compat` installs its own."""
+
+    current: ClassVar[Dialect]
+    importer: ClassVar[type[Importer]] = Importer
+
+    def loading(self) -> AbstractContextManager[None]:
+        """Entered while a config file runs."""
+        return nullcontext()
+
+    def translate(self, values: dict[str, Any], folders: list[Path]) -> None:
+        """Rewrite a loaded config in our terms. `folders` are where relative data paths are looked for."""
+
+    def is_of_another_row(self, line: Prediction, gold: Any, inputs: list[Any]) -> bool:
+        """Whether a prediction line with no fingerprint answers some other row than the one with these values."""
+        return False
+
+
+Dialect.current = Dialect()

@@ -7,12 +7,10 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from ..errors import ConfigError, suggestion
-from ..redaction import log, public
+from ..core.errors import ConfigError, suggestion
+from ..core.redaction import log, register_secrets
 from .catalog import find_config, split_name
-from .execute import execute_config, plain
-from .foreign import resolved
-from .opencompass import translate
+from .execute import Dialect, execute_config, plain
 from .options import Options
 from .options.run import SAMPLING_KEYS
 from .overrides import add_sampling, apply_overrides
@@ -50,10 +48,10 @@ class Config:
 def load_config(options: Options) -> Config:
     file = _config_file(options)
     written = _read(file, options)
-    public(written)  # remembers the secrets
+    register_secrets(written)
     values = plain(written)
     apply_overrides(values, options, TOP_LEVEL_KEYS)
-    public(values)
+    register_secrets(values)
     models, datasets = _unique(values["models"], "model"), _unique(values["datasets"], "dataset")
     return Config(
         models=models,
@@ -108,7 +106,7 @@ def _read(file: Path | None, options: Options) -> Entry:
     if options.summarizer or "summarizer" not in values:
         values["summarizer"] = named_summarizer(options.summarizer or "example", options.config_dir)
     folders = [Path(), *([file.parent] if file else []), *([Path(options.data_dir)] if options.data_dir else [])]
-    translate(resolved(values), folders)
+    Dialect.current.translate(values, folders)
     combinations = values.get("model_dataset_combinations") or ()
     complete_entries([*values["datasets"], *(d for each in combinations for d in each.get("datasets", ()))], options)
     for dataset in values["datasets"]:

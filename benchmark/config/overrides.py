@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from ..errors import ConfigError, check_keys, suggestion
-from ..registry import MODELS, accepts
+from ..core.errors import ConfigError, check_keys, suggestion
+from ..core.registry import MODELS, accepts
 from .execute import plain
 from .options import Options, flag_name
 from .own_data import LOADER

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from ..errors import ConfigError
+from ..core.errors import ConfigError
 
 Checked = TypeVar("Checked")
 

@@ -36,7 +36,6 @@ from .livecodebench import (
     livecodebench_official_postprocess,
     livecodebench_postprocess,
 )
-from .load_only import MooncakeTraceEvaluator, ShareGPTEvaluator
 from .math import MATHDataset, MATHEvaluator, math_postprocess, math_postprocess_v2
 from .mbpp import MBPPDataset, MBPPDatasetV2, MBPPEvaluator, MBPPPassKEvaluator, SanitizedMBPPDataset, mbpp_postprocess
 from .mgsm import MGSM_LANGUAGES, MGSM_Evaluator, MGSMSDataset, mgsm_postprocess
@@ -57,5 +56,6 @@ from .simpleqa import SimpleQADataset, SimpleQAEvaluator, simpleqa_verdict
 from .synthetic import SyntheticDataset
 from .triviaqa import TriviaQADataset, TriviaQAEvaluator
 from .utils.llm_judge import LLMJudgeCorrectEvaluator, LLMJudgeDataset, get_a_or_b
+from .utils.load_only import MooncakeTraceEvaluator, ShareGPTEvaluator
 from .utils.short_answer import short_answer_postprocess
 from .winogrande import WinograndeDatasetV2, WinograndeDatasetV3

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..errors import ConfigError
-from ..records import Row
-from ..registry import LOAD_DATASET
+from ..core.errors import ConfigError
+from ..core.records import Row
+from ..core.registry import LOAD_DATASET
 from .base import Benchmark
 from .utils.datasets import get_data_path
 from .utils.files import first_file, typed_rows

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, ClassVar
 
-from ..errors import ConfigError
+from ..core.errors import ConfigError
+from ..core.records import Row
+from ..core.registry import check_arguments
 from ..openicl.icl_dataset_reader import DatasetReader
 from ..openicl.table import Table
-from ..records import Row
-from ..registry import check_arguments
 
 Rows = Iterable[Row]
 Splits = Mapping[str, Callable[[], Rows]]  # a split is read only when it is used

@@ -10,14 +10,14 @@ from typing import Any
 
 from msgspec import Struct
 
-from ..errors import ConfigError
+from ..core.errors import ConfigError
+from ..core.records import Grade, Row
+from ..core.registry import ICL_EVALUATORS, LOAD_DATASET, TEXT_POSTPROCESSORS
 from ..grading.choice import extract_choice
 from ..grading.extracted import Extracted
 from ..grading.number import extract_number, number_value
 from ..grading.short_answer import extract_short_answer, extract_word
 from ..openicl.icl_evaluator import SampleEvaluator
-from ..records import Grade, Row
-from ..registry import ICL_EVALUATORS, LOAD_DATASET, TEXT_POSTPROCESSORS
 from .base import Benchmark, Rows, Splits
 from .utils.datasets import get_data_path
 from .utils.files import first_file, json_document, require_subset, text_lines

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from ..core.registry import LOAD_DATASET, TEXT_POSTPROCESSORS
 from ..grading.choice import extract_choice
 from ..grading.extracted import Extracted
 from ..grading.short_answer import extract_word
-from ..registry import LOAD_DATASET, TEXT_POSTPROCESSORS
 from .base import Benchmark, Rows, Splits
 from .utils.choices import checked_letter
 from .utils.datasets import get_data_path

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 from pathlib import Path
 
-from ..registry import LOAD_DATASET
+from ..core.registry import LOAD_DATASET
 from .base import Benchmark, Rows, Splits
 from .utils.choices import checked_letter
 from .utils.datasets import get_data_path

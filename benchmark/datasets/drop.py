@@ -10,12 +10,12 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from ..errors import ConfigError
+from ..core.errors import ConfigError
+from ..core.records import Grade, Row
+from ..core.registry import ICL_EVALUATORS, LOAD_DATASET
 from ..grading.extracted import Extracted
 from ..grading.short_answer import extract_short_answer
 from ..openicl.icl_evaluator import SampleEvaluator
-from ..records import Grade, Row
-from ..registry import ICL_EVALUATORS, LOAD_DATASET
 from .base import Benchmark, Rows, Splits
 from .utils.datasets import get_data_path
 from .utils.files import json_document, split_files, typed_rows

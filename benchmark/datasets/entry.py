@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..config.describe import digest
-from ..errors import ConfigError, check_keys, suggestion, user_code
-from ..introspection import is_ours
+from ..core.errors import ConfigError, check_keys, suggestion, user_code
+from ..core.introspection import is_ours
+from ..core.records import Row
+from ..core.redaction import log
+from ..core.registry import ICL_EVALUATORS, ICL_INFERENCERS, LOAD_DATASET, TEXT_POSTPROCESSORS, Registry
 from ..openicl.icl_evaluator import BaseEvaluator, SampleEvaluator
 from ..openicl.icl_inferencer import BaseInferencer, GenInferencer
 from ..openicl.prompter import Prompter
-from ..records import Row
-from ..redaction import log
-from ..registry import ICL_EVALUATORS, ICL_INFERENCERS, LOAD_DATASET, TEXT_POSTPROCESSORS, Registry
 from .base import BaseDataset
 from .custom import OptionSimAccEvaluator
 
@@ -160,7 +160,9 @@ def _build(cfg: dict[str, Any]) -> DatasetEntry:
     grading = build_grading(eval_cfg)
     unlabelled = not (dataset.reader.output_column or cfg.get("judge_infer_cfg"))
     if unlabelled and is_ours(type(grading.evaluator)) and grading.evaluator.needs_reference:
-        dataset.unscorable = f"`{dataset.abbr}` has no right answers: name their column in `reader_cfg.output_column`."
+        dataset.unscorable = (
+            dataset.unscorable or "It has no right answers: name their column in `reader_cfg.output_column`."
+        )
     return DatasetEntry(cfg, dataset, prompter, inferencer, grading, repeats, sorted(set(ks)))
 
 

@@ -10,12 +10,12 @@ import zipfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ..errors import ConfigError
+from ..core.errors import ConfigError
+from ..core.records import Row
+from ..core.registry import ICL_EVALUATORS, LOAD_DATASET, TEXT_POSTPROCESSORS
 from ..grading.choice import extract_choice
 from ..grading.extracted import Extracted, published_rule
 from ..openicl.icl_evaluator import AccEvaluator
-from ..records import Row
-from ..registry import ICL_EVALUATORS, LOAD_DATASET, TEXT_POSTPROCESSORS
 from .base import Benchmark, Rows
 from .utils.datasets import candidates, get_data_path
 from .utils.files import csv_rows, first_file

@@ -7,10 +7,10 @@ from typing import Any
 
 from msgspec import Struct, structs
 
+from ..core.records import Grade, Row
+from ..core.registry import ICL_EVALUATORS, LOAD_DATASET, TEXT_POSTPROCESSORS
 from ..grading.code import completions, defines, extract_function
 from ..grading.sandbox import Program
-from ..records import Grade, Row
-from ..registry import ICL_EVALUATORS, LOAD_DATASET, TEXT_POSTPROCESSORS
 from .base import Benchmark, Rows
 from .utils.code_evaluator import CodeEvaluator, grade_of, refuse_num_repeats
 from .utils.datasets import get_data_path

@@ -8,11 +8,11 @@ from typing import Any
 
 from msgspec import Struct, structs
 
-from ..errors import ConfigError, suggestion
+from ..core.errors import ConfigError, suggestion
+from ..core.records import Grade, Row
+from ..core.registry import ICL_EVALUATORS, LOAD_DATASET
 from ..grading.ifeval import CHECKS, follows, follows_loosely
 from ..openicl.icl_evaluator import SampleEvaluator
-from ..records import Grade, Row
-from ..registry import ICL_EVALUATORS, LOAD_DATASET
 from .base import Benchmark, Rows
 from .utils.datasets import get_data_path
 from .utils.files import first_file, typed_rows

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from ..errors import ConfigError
+from ..core.errors import ConfigError
+from ..core.records import Row
+from ..core.registry import LOAD_DATASET, TEXT_POSTPROCESSORS
 from ..grading.maths_answer import extract_maths, gold_expression
 from ..openicl.icl_evaluator import MATHEvaluator
-from ..records import Row
-from ..registry import LOAD_DATASET, TEXT_POSTPROCESSORS
 from .base import Benchmark
 from .utils.datasets import get_data_path
 from .utils.files import first_file, json_document, typed_rows

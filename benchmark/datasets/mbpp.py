@@ -9,11 +9,11 @@ from typing import Any
 
 from msgspec import Struct
 
-from ..errors import ConfigError
+from ..core.errors import ConfigError
+from ..core.records import Grade, Row
+from ..core.registry import ICL_EVALUATORS, LOAD_DATASET, TEXT_POSTPROCESSORS
 from ..grading.code import extract_function
 from ..grading.sandbox import Program
-from ..records import Grade, Row
-from ..registry import ICL_EVALUATORS, LOAD_DATASET, TEXT_POSTPROCESSORS
 from .base import Benchmark, Rows, Splits
 from .utils.code_evaluator import CodeEvaluator, grade_of, refuse_num_repeats
 from .utils.datasets import get_data_path

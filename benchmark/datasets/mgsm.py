@@ -9,11 +9,11 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from ..errors import ConfigError
+from ..core.errors import ConfigError
+from ..core.records import Row
+from ..core.registry import ICL_EVALUATORS, LOAD_DATASET, TEXT_POSTPROCESSORS
 from ..grading.number import extract_number, number_value
 from ..openicl.icl_evaluator import NumberEvaluator
-from ..records import Row
-from ..registry import ICL_EVALUATORS, LOAD_DATASET, TEXT_POSTPROCESSORS
 from .base import Benchmark, Splits
 from .utils.datasets import get_data_path
 from .utils.files import text_lines, typed_rows

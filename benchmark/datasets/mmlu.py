@@ -5,8 +5,8 @@ from __future__ import annotations
 from functools import partial
 from pathlib import Path
 
-from ..errors import ConfigError
-from ..registry import LOAD_DATASET
+from ..core.errors import ConfigError
+from ..core.registry import LOAD_DATASET
 from .base import Benchmark, Rows, Splits
 from .utils.datasets import get_data_path
 from .utils.files import csv_records, require_subset, text_lines

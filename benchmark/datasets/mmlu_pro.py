@@ -11,11 +11,11 @@ from typing import Any
 
 from msgspec import Struct
 
+from ..core.records import Grade, Row
+from ..core.registry import ICL_EVALUATORS, LOAD_DATASET, TEXT_POSTPROCESSORS
 from ..grading.choice import extract_choice
 from ..grading.extracted import Extracted, published_rule
 from ..openicl.icl_evaluator import SampleEvaluator
-from ..records import Grade, Row
-from ..registry import ICL_EVALUATORS, LOAD_DATASET, TEXT_POSTPROCESSORS
 from .base import Benchmark, Rows, Splits
 from .utils.choices import checked_letter, lettered
 from .utils.datasets import get_data_path

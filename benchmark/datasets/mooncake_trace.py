@@ -9,12 +9,12 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from ..errors import ConfigError
-from ..records import Row
-from ..registry import LOAD_DATASET
-from .filler import Filler, Generated
+from ..core.errors import ConfigError
+from ..core.records import Row
+from ..core.registry import LOAD_DATASET
 from .utils.datasets import get_data_path
 from .utils.files import typed_rows
+from .utils.filler import Filler, Generated
 
 
 class _Traced(Struct):

@@ -7,7 +7,9 @@ from typing import Any
 
 from msgspec import Struct
 
-from ..errors import ConfigError
+from ..core.errors import ConfigError
+from ..core.records import Grade, Question, Reply, Request, Row
+from ..core.registry import ICL_EVALUATORS, ICL_INFERENCERS, ICL_PROMPT_TEMPLATES, LOAD_DATASET, TEXT_POSTPROCESSORS
 from ..grading.verdict import read_rating
 from ..models.base import Model
 from ..openicl.icl_evaluator import SampleEvaluator
@@ -16,8 +18,6 @@ from ..openicl.icl_inferencer.icl_base_inferencer import Send
 from ..openicl.icl_inferencer.icl_multiturn_inferencer import usage_of
 from ..openicl.icl_prompt_template import BasePromptTemplate, Text
 from ..openicl.prompter import Prompter
-from ..records import Grade, Question, Reply, Request, Row
-from ..registry import ICL_EVALUATORS, ICL_INFERENCERS, ICL_PROMPT_TEMPLATES, LOAD_DATASET, TEXT_POSTPROCESSORS
 from ..utils.prompt import Dialogue, Turn
 from .base import Benchmark, Rows
 from .utils.datasets import get_data_path

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from msgspec import Struct, structs
 
-from ..errors import ConfigError
-from ..registry import LOAD_DATASET
+from ..core.errors import ConfigError
+from ..core.registry import LOAD_DATASET
 from .base import Benchmark, Rows, Splits
 from .utils.choices import checked_letter
 from .utils.datasets import get_data_path

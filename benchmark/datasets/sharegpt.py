@@ -12,12 +12,12 @@ from typing import Any
 import msgspec
 from msgspec import Struct, field
 
-from ..errors import ConfigError
-from ..records import Row
-from ..registry import LOAD_DATASET
-from .load_only import LoadOnly
+from ..core.errors import ConfigError
+from ..core.records import Row
+from ..core.registry import LOAD_DATASET
 from .utils.datasets import get_data_path
 from .utils.files import first_file, json_lines, text_lines
+from .utils.load_only import LoadOnly
 
 _FILES = ("ShareGPT_V3_unfiltered_cleaned_split.json", "dummy_conversation.json")
 _FORMAT = 'It must be a list of {"conversations": [{"from": "human", "value": "..."}, ...]}.'

@@ -5,10 +5,10 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
+from ..core.records import Grade, Row
+from ..core.registry import ICL_EVALUATORS, LOAD_DATASET, TEXT_POSTPROCESSORS
 from ..grading.verdict import read_verdict
 from ..openicl.icl_evaluator import SampleEvaluator
-from ..records import Grade, Row
-from ..registry import ICL_EVALUATORS, LOAD_DATASET, TEXT_POSTPROCESSORS
 from .base import Benchmark, Rows
 from .utils.datasets import get_data_path
 from .utils.files import csv_rows, first_file

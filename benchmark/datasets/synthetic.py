@@ -8,10 +8,10 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from ..config.values import checked
-from ..errors import ConfigError
-from ..records import Row
-from ..registry import LOAD_DATASET
-from .filler import Filler, Generated
+from ..core.errors import ConfigError
+from ..core.records import Row
+from ..core.registry import LOAD_DATASET
+from .utils.filler import Filler, Generated
 
 _MOST = 2**20
 _MOST_TOKENS = 2**30  # in all prompts, which are made before the load starts

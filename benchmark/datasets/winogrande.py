@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from ..registry import LOAD_DATASET
+from ..core.registry import LOAD_DATASET
 from .base import Benchmark, Rows, Splits
 from .utils.choices import checked_letter
 from .utils.datasets import get_data_path

@@ -8,7 +8,7 @@ import warnings
 from functools import cache
 from typing import Any
 
-from ..errors import missing_extra
+from ..core.errors import missing_extra
 
 
 @cache

@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 import contextlib
-import json
+import pickle
 import signal
 import subprocess
-import sys
 import threading
 from concurrent.futures import Future
 from functools import cache
 from typing import Any
 
-from ..records import Grade
+from ..core.records import Grade
+from ..core.workers import read_frame, start_worker, write_message
 from .maths_exact import comparable_forms, exact_verdict, ordered_parts, with_both_signs
 
-# The worker gets our import path, and never the current folder, where a user's `random.py` may lie.
-_START = f"import sys; sys.path[:] = sys.argv[1:]; from {__package__}.maths_worker import serve; serve()"
 _GRADES = (Grade(False), Grade(True))
 _OVER_THE_LIMITS = (signal.SIGPROF, signal.SIGABRT, signal.SIGSEGV)  # time; memory; depth. Asking again cannot help.
 _DEEPEST = 4
@@ -79,13 +77,7 @@ class MathsComparer:
         with self._lock:
             if self._idle:
                 return self._idle.pop()
-            worker = subprocess.Popen(
-                [sys.executable, "-c", _START, *filter(None, sys.path)],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-                start_new_session=True,  # Ctrl-C is for the run, which then calls `close`
-            )
+            worker = start_worker(f"{__package__}.maths_worker")
             self._workers.add(worker)
             return worker
 
@@ -93,13 +85,13 @@ class MathsComparer:
         worker, reply = self._worker(), b""
         assert worker.stdin and worker.stdout
         with contextlib.suppress(BrokenPipeError):
-            worker.stdin.write(json.dumps([answer, gold, self.seconds]).encode() + b"\n")
-            worker.stdin.flush()
-            reply = worker.stdout.readline()
+            write_message(worker.stdin, (answer, gold, self.seconds))
+            reply = read_frame(worker.stdout)
         if reply:
             with self._lock:
-                self._idle += [worker] * (worker in self._workers)
-            return _GRADES[json.loads(reply)]
+                if worker in self._workers:
+                    self._idle.append(worker)
+            return _GRADES[pickle.loads(reply)]
         if -(status := self._clear_away(worker)) in _OVER_THE_LIMITS:
             return Grade(False, timed_out=True, note=f"Not decided within {self.seconds:g} s of CPU time and 2 GB")
         return Grade(failed=True, note=f"The maths grader ended with status {status}")

@@ -1,20 +1,21 @@
-"""The process that compares expressions with math-verify. A line of JSON comes in, and a line goes out."""
+"""The process that compares expressions with math-verify."""
 
 from __future__ import annotations
 
 import contextlib
-import json
 import logging
+import pickle
 import re
 import resource
 import signal
-import sys
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
 import sympy
 from math_verify import LatexExtractionConfig, parse, verify
+
+from ..core.workers import parent_pipes, read_frame, write_message
 
 _MEMORY = 2 * 2**30
 _LETTER = re.compile(r"\\(?:text|begin|end)\{[^{}]*\}|\\[a-zA-Z]+|([a-zA-Z])(?!_)")
@@ -79,10 +80,10 @@ def serve() -> None:
     logging.disable()
     with contextlib.suppress(ValueError):  # macOS has no such limit
         resource.setrlimit(resource.RLIMIT_AS, (_MEMORY, _MEMORY))
-    replies, sys.stdout = sys.stdout, sys.stderr
+    requests, replies = parent_pipes()
     equivalent("\\frac{x}{2}", "0.5x")  # the parser's start-up is charged to no answer
-    for line in sys.stdin:
-        answer, gold, seconds = json.loads(line)
+    while frame := read_frame(requests):
+        answer, gold, seconds = pickle.loads(frame)
         # The kernel ends the process when this much CPU time is used, even inside one huge multiplication.
         # A busy machine therefore changes no score.
         signal.setitimer(signal.ITIMER_PROF, seconds)
@@ -91,4 +92,4 @@ def serve() -> None:
         except Exception:  # as math-verify does itself: what SymPy cannot handle is not shown to be equal
             verdict = False
         signal.setitimer(signal.ITIMER_PROF, 0)
-        print(json.dumps(verdict), file=replies, flush=True)
+        write_message(replies, verdict)

@@ -1,20 +1,25 @@
 """Model classes, for a model config's `type`."""
 
 # ruff: noqa: F401
-from .api_models.anthropic_api import AnthropicChat
-from .api_models.azure_api import AzureAIInferenceChat, AzureOpenAIChat
-from .api_models.base_api import BaseAPIModel
-from .api_models.deepseek_api import DeepSeekChat
-from .api_models.mindie_stream_api import MindieStreamApi
-from .api_models.openai_api import OpenAI, OpenAIChat, OpenAISDK
-from .api_models.tgi_api import TGICustomAPI, TGICustomAPIStream
-from .api_models.triton_api import TritonCustomAPI, TritonCustomAPIStream
-from .api_models.vllm_custom_api import VLLMCustomAPI, VLLMCustomAPIOld, VLLMCustomAPIStream
-from .api_models.vllm_custom_api_chat import (
+from ..core.reexport import reexport
+from .base import Model
+from .local import HuggingFace, HuggingFaceBaseModel, HuggingFaceCausalLM, HuggingFacewithChatTemplate
+from .protocols.anthropic import AnthropicChat
+from .protocols.azure import AzureAIInferenceChat, AzureOpenAIChat
+from .protocols.deepseek import DeepSeekChat
+from .protocols.mindie import MindieStreamApi
+from .protocols.openai import OpenAI, OpenAIChat, OpenAISDK
+from .protocols.openai_compatible import (
+    VLLMCustomAPI,
     VLLMCustomAPIChat,
     VLLMCustomAPIChatStream,
+    VLLMCustomAPIOld,
+    VLLMCustomAPIStream,
     VLLMFunctionCallAPIChat,
     VllmMultiturnAPIChatStream,
 )
-from .local_models import HuggingFace, HuggingFaceBaseModel, HuggingFaceCausalLM, HuggingFacewithChatTemplate
-from .user_local import BaseModel
+from .protocols.service import ServiceModel
+from .protocols.tgi import TGICustomAPI, TGICustomAPIStream
+from .protocols.triton import TritonCustomAPI, TritonCustomAPIStream
+
+__getattr__ = reexport({"BaseAPIModel": "compat.service_model", "BaseModel": "compat.local_model"})

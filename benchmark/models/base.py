@@ -6,8 +6,8 @@ import hashlib
 from contextlib import AbstractAsyncContextManager
 from typing import Any, ClassVar, Protocol
 
-from ..errors import ConfigError
-from ..records import Reply, Request, Timing
+from ..core.errors import ConfigError
+from ..core.records import Reply, Request, Timing
 from .formatting import Formatter
 
 
@@ -56,7 +56,7 @@ class Model:
         """What would be sent, for --dry-run."""
         return request.prompt
 
-    def window(self, batch_size: int | None) -> int | None:
+    def concurrency(self, batch_size: int | None) -> int | None:
         """How many requests the backend wants at once; None to find that out while running."""
         return batch_size
 

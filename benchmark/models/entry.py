@@ -11,15 +11,15 @@ from msgspec import Meta, Struct
 from ..config.describe import as_data
 from ..config.options.run import SAMPLING_KEYS
 from ..config.values import checked
-from ..errors import ConfigError, user_code
-from ..redaction import log, public
-from ..registry import MODELS, TEXT_POSTPROCESSORS, accepts, check_arguments, parameters
+from ..core.errors import ConfigError, user_code
+from ..core.redaction import log, redacted
+from ..core.registry import MODELS, TEXT_POSTPROCESSORS, accepts, check_arguments, parameters
 from .base import Model
 
 PriceKind = Literal["input", "cached_input", "output"]
 
 
-class Handling(Struct, frozen=True):
+class RequestPolicy(Struct, frozen=True):
     """The keys that every model config may have, whatever its class."""
 
     abbr: str
@@ -45,25 +45,25 @@ class Handling(Struct, frozen=True):
 class ModelEntry:
     cfg: dict[str, Any]
     model: Model
-    handling: Handling
+    policy: RequestPolicy
     repeats: int | None
     postprocess: Callable[[Any], Any] | None
 
     @property
     def abbr(self) -> str:
-        return self.handling.abbr
+        return self.policy.abbr
 
     @property
     def fixed_batch_size(self) -> int | None:
-        return size if isinstance(size := self.handling.batch_size, int) else None
+        return size if isinstance(size := self.policy.batch_size, int) else None
 
     def output_limit(self, of_inferencer: int | None = None) -> int | None:
         """For rows with no limit of their own. None leaves it to the server."""
         default = None if "max_out_len" in self.cfg else self.model.default_max_out_len
-        return self.handling.max_out_len or of_inferencer or default
+        return self.policy.max_out_len or of_inferencer or default
 
     def settings(self) -> dict[str, Any]:
-        return dict(public(as_data(self.model.identity()))) | {"max_out_len": self.output_limit()}
+        return dict(redacted(as_data(self.model.identity()))) | {"max_out_len": self.output_limit()}
 
 
 def build_model(cfg: dict[str, Any]) -> ModelEntry:
@@ -74,8 +74,8 @@ def build_model(cfg: dict[str, Any]) -> ModelEntry:
     if translate := getattr(kind, "translate_keys", None):  # a class may know our keys by other names
         arguments = translate(arguments)
         cfg = {"type": kind, **arguments}
-    shared = {key: arguments[key] for key in Handling.__struct_fields__ if key in arguments}
-    handling = checked(shared, Handling, where)
+    shared = {key: arguments[key] for key in RequestPolicy.__struct_fields__ if key in arguments}
+    policy = checked(shared, RequestPolicy, where)
     sampling = arguments.get("generation_kwargs") or {}
     if not isinstance(sampling, dict):
         raise ConfigError(f"`generation_kwargs` of {where} must be a dict.")
@@ -85,12 +85,12 @@ def build_model(cfg: dict[str, Any]) -> ModelEntry:
     own = {key: value for key, value in arguments.items() if key not in shared or key in parameters(kind)[0]}
     if misplaced := [key for key in SAMPLING_KEYS if key in own and not accepts(kind, key)]:
         raise ConfigError(f"`{misplaced[0]}` of {where} belongs in its `generation_kwargs`.")
-    check_arguments(kind, own, where, also=Handling.__struct_fields__)
+    check_arguments(kind, own, where, also=RequestPolicy.__struct_fields__)
     with user_code(f"Building {where}"):
         model = kind(**own)
-    public(getattr(model, "headers", None))  # a user's class may have made one of a key, under any name
-    postprocess = TEXT_POSTPROCESSORS.bind(handling.pred_postprocessor) if handling.pred_postprocessor else None
-    entry = ModelEntry(cfg, model, handling, repeats, postprocess)
+    redacted(getattr(model, "headers", None))  # a user's class may have made one of a key, under any name
+    postprocess = TEXT_POSTPROCESSORS.bind(policy.pred_postprocessor) if policy.pred_postprocessor else None
+    entry = ModelEntry(cfg, model, policy, repeats, postprocess)
     limit_key, limit = getattr(model, "limit_key", ""), entry.output_limit()
     if limit and sampling.get(limit_key, limit) != limit:
         log.warning("%s: `max_out_len`, which is %d, replaces `%s` in generation_kwargs.", entry.abbr, limit, limit_key)

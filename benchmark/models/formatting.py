@@ -8,8 +8,8 @@ from typing import Any
 from msgspec import Struct
 
 from ..config.values import checked
-from ..errors import ConfigError
-from ..records import Message, Prompt
+from ..core.errors import ConfigError
+from ..core.records import Message, Prompt
 from ..utils.prompt import Dialogue, Turn
 
 _API_ROLES = {"HUMAN": "user", "BOT": "assistant", "SYSTEM": "system", "TOOL": "tool"}

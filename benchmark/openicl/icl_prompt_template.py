@@ -6,9 +6,9 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from ..errors import ConfigError, check_keys
-from ..records import Row
-from ..registry import ICL_PROMPT_TEMPLATES
+from ..core.errors import ConfigError, check_keys
+from ..core.records import Row
+from ..core.registry import ICL_PROMPT_TEMPLATES
 from ..utils.prompt import Dialogue, Section, Turn
 
 _SECTIONS: tuple[Section, ...] = ("begin", "round", "end")

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..errors import ConfigError
-from ..records import Row
-from ..registry import ICL_PROMPT_TEMPLATES
+from ..core.errors import ConfigError
+from ..core.records import Row
+from ..core.registry import ICL_PROMPT_TEMPLATES
 from ..utils.prompt import Dialogue, Section, Turn
 from .icl_prompt_template import BasePromptTemplate, Text
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from ..errors import ConfigError, user_code
-from ..records import Row
-from ..registry import ICL_PROMPT_TEMPLATES, ICL_RETRIEVERS
+from ..core.errors import ConfigError, user_code
+from ..core.records import Row
+from ..core.registry import ICL_PROMPT_TEMPLATES, ICL_RETRIEVERS
 from ..utils.prompt import Dialogue
 from .icl_dataset_reader import DatasetReader
 from .icl_prompt_template import BasePromptTemplate

@@ -10,8 +10,8 @@ from typing import Any, overload
 
 import msgspec
 
-from ..errors import ConfigError
-from ..records import Row
+from ..core.errors import ConfigError
+from ..core.records import Row
 from ..store.folder import jsonable
 
 encode = msgspec.json.Encoder(enc_hook=jsonable).encode

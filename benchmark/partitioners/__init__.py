@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 
-from ..registry import PARTITIONERS
+from ..core.registry import PARTITIONERS
 from ..tasks import OpenICLInferTask
 from ..tasks.job import Job
 

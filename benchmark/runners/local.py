@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractAsyncContextManager, contextmanager
 from typing import Any
 
 from ..config.options import Options
+from ..core.records import Grade, Row
+from ..core.registry import RUNNERS
 from ..models.base import Backend
 from ..models.entry import ModelEntry
 from ..openicl.icl_evaluator import SampleEvaluator
-from ..records import Grade, Row
-from ..registry import RUNNERS
-from ..tasks.load.share import LoadWorker
 
 
 @RUNNERS.register_module(["LocalRunner", "LocalAPIRunner"])
@@ -46,12 +45,6 @@ class LocalRunner:
 
     def connect(self, model: ModelEntry) -> AbstractAsyncContextManager[Backend]:
         return model.model.connect()
-
-    def load_workers(self, count: int) -> AbstractAsyncContextManager[Sequence[LoadWorker]]:
-        """Fresh workers for one load. `count` is how many are wanted."""
-        from .load_pool import local_workers  # here, since it imports NumPy
-
-        return local_workers(count)
 
     def prepare(self, evaluator: SampleEvaluator, options: Options) -> None:
         evaluator.prepare(options)

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractAsyncContextManager, closing, contextmanager
 from typing import TYPE_CHECKING, Any
 
 from ..config.options import Options
-from ..errors import ConfigError
+from ..core.errors import ConfigError
+from ..core.records import Grade, Row
+from ..core.redaction import log
+from ..core.registry import RUNNERS
 from ..models.base import Backend
 from ..models.entry import ModelEntry
 from ..openicl.icl_evaluator import SampleEvaluator
-from ..records import Grade, Row
-from ..redaction import log
-from ..registry import RUNNERS
-from ..tasks.load.share import LoadWorker
 from .local import LocalRunner
 
 if TYPE_CHECKING:
@@ -52,24 +51,17 @@ class RayRunner(LocalRunner):
         return self.max_num_workers or min(_MOST_GRADERS, max(2, 2 * cores))
 
     def connect(self, model: ModelEntry) -> AbstractAsyncContextManager[Backend]:
-        from .cluster.replicas import Replicas
+        from .cluster.replicas import RayReplicas
 
-        self._graders.max_outage = model.handling.max_outage
-        return Replicas.open(model, self._place(model))
-
-    def load_workers(self, count: int) -> AbstractAsyncContextManager[Sequence[LoadWorker]]:
-        from .cluster.load import remote_workers
-        from .cluster.replicas import Placement
-
-        nodes = list(self.nodes)
-        return remote_workers(Placement(self.max_num_workers or max(count, len(nodes)), 0, 1, nodes))
+        self._graders.max_outage = model.policy.max_outage
+        return RayReplicas.open(model, self._place(model))
 
     def _place(self, model: ModelEntry) -> Placement:
         from .cluster.replicas import Placement
 
         nodes = (by_id := self.nodes).values()
         cores, gpus = int(sum(node["CPU"] for node in nodes)), [node.get("GPU", 0) for node in nodes]
-        wanted = 0 if model.model.is_service else (model.handling.run_cfg or {}).get("num_gpus", int(any(gpus)))
+        wanted = 0 if model.model.is_service else (model.policy.run_cfg or {}).get("num_gpus", int(any(gpus)))
         if wanted and not any(gpus):
             log.warning("%s: the cluster has no GPU, so the model runs on CPUs.", model.abbr)
             wanted = 0

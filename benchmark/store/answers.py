@@ -10,8 +10,8 @@ from typing import Any
 
 import msgspec
 
-from ..records import Prediction
-from ..redaction import without_keys
+from ..core.records import Prediction
+from ..core.redaction import without_keys
 from .folder import jsonable, replacing, write_error
 
 _encode = msgspec.json.Encoder(enc_hook=jsonable).encode

@@ -14,7 +14,7 @@ from typing import Any
 
 import msgspec
 
-from ..errors import ConfigError, RunError, suggestion
+from ..core.errors import ConfigError, RunError, suggestion
 
 _STAMP = re.compile(r"\d{8}_\d{6}")
 # Separators, a leading dot, and the ending that would make one dataset another's list of failures.
@@ -110,6 +110,10 @@ class RunFolder:
     @property
     def has_answers(self) -> bool:
         return any(not path.stem.endswith("_failed") for path in self.root.glob("predictions/*/*.jsonl"))
+
+    @property
+    def has_loads(self) -> bool:
+        return any(self.root.glob("performances/*/loads/*.json"))
 
     @contextmanager
     def locked(self) -> Iterator[None]:

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 import msgspec
 
-from ..records import Mark, Result
+from ..core.records import Result, SampleScore
 from .folder import RunFolder, write_json
 
-_decode_mark = msgspec.json.Decoder(Mark).decode
+_decode_score = msgspec.json.Decoder(SampleScore).decode
 
 
 def write_result(folder: RunFolder, result: Result) -> None:
@@ -27,6 +27,6 @@ def discard_result(folder: RunFolder, model: str, dataset: str) -> None:
         folder.file(kind, model, dataset, ending).unlink(missing_ok=True)
 
 
-def read_marks(folder: RunFolder, model: str, dataset: str) -> Iterator[Mark]:
+def read_sample_scores(folder: RunFolder, model: str, dataset: str) -> Iterator[SampleScore]:
     with folder.file("grades", model, dataset, ".jsonl").open("rb") as file:
-        yield from map(_decode_mark, file)
+        yield from map(_decode_score, file)

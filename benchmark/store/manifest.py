@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from ..errors import ConfigError
+from ..core.errors import ConfigError
 from .folder import RunFolder, write_json
 
 FORMAT = 1

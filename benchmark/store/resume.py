@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from ..records import Prediction, Question
+from ..core.records import Prediction, Question
 from .answers import AnswerFile, decode_prediction
 from .folder import jsonable, replacing
 

@@ -1,6 +1,7 @@
 """From results to tables, notes and the report."""
 
+from ..core.reexport import reexport
 from .default import DefaultSummarizer
-from .default_perf import DefaultPerfSummarizer
 
-__all__ = ["DefaultPerfSummarizer", "DefaultSummarizer"]
+__all__ = ["DefaultSummarizer"]
+__getattr__ = reexport({"DefaultPerfSummarizer": "perf.summarizer"})

@@ -11,10 +11,10 @@ from typing import Any
 
 import msgspec
 
-from ..errors import ConfigError
-from .contender import Contender, Groups
+from ..core.errors import ConfigError
 from .gap_tables import MOST_LISTED, gap_grid, gap_table, interval_text, listed, p_text, unpairable_notes
-from .pairing import Gap, Pair, judged
+from .model_run import Groups, ModelRun
+from .pairing import Pair, ScoreDifference, judged
 from .summary import FORMAT
 from .tables import Grid, as_markdown
 from .terminal import console_table
@@ -33,7 +33,7 @@ class Comparison:
             raise ConfigError(" ".join(["No question has a score in both runs.", *self.notes]))
 
     @property
-    def regressions(self) -> list[Gap]:
+    def regressions(self) -> list[ScoreDifference]:
         """Subjects do not count: two good models differ on some, and the benchmark's row weighs them all."""
         return [gap for gap in self.gaps if gap.level != "subject" and gap.is_worse_by(self.margin)]
 
@@ -65,7 +65,7 @@ class Comparison:
         coverage = dict.fromkeys(note for pair in self.pairs for note in _coverage(pair))
         return [*self.unfinished, *alone, *unpairable_notes(self.pairs), *coverage]
 
-    def gaps_of(self, pair: Pair) -> list[Gap]:
+    def gaps_of(self, pair: Pair) -> list[ScoreDifference]:
         return [gap for gap in self.gaps if gap.a == pair.a.name]
 
     def findings(self, pair: Pair) -> Iterator[str]:
@@ -160,7 +160,7 @@ def differing_settings(pair: Pair) -> list[dict[str, Any]]:
     return rows
 
 
-def _software(side: Contender) -> dict[str, Any]:
+def _software(side: ModelRun) -> dict[str, Any]:
     invocations = side.manifest.invocations
     return {"ais_bench": invocations[-1].versions.get("ais_bench")} if invocations else {}
 
@@ -180,7 +180,7 @@ def _settings_grid(pair: Pair) -> Grid:
     return grid and [["setting", "A", "B", "datasets"], *grid]
 
 
-def _unfinished(side: Contender, other: Contender) -> Iterator[str]:
+def _unfinished(side: ModelRun, other: ModelRun) -> Iterator[str]:
     """Where `side` lacks a final score on a dataset that `other` has."""
     model = next(iter(side.results.values())).model
     lacking = [

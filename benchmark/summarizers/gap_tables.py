@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from .pairing import Gap, Pair
+from .pairing import Pair, ScoreDifference
 from .tables import Grid
 from .terminal import console_table, fits
 
@@ -27,11 +27,11 @@ def p_text(p: float) -> str:
     return f"{p:.2g}" if p > 1e-300 else "<1e-300"
 
 
-def interval_text(gap: Gap) -> str:
+def interval_text(gap: ScoreDifference) -> str:
     return "{:+.2f} to {:+.2f}".format(*gap.ci95)
 
 
-def gap_grid(gaps: Sequence[Gap]) -> Grid:
+def gap_grid(gaps: Sequence[ScoreDifference]) -> Grid:
     rows = [
         [
             gap.dataset,
@@ -60,7 +60,7 @@ def gap_table(grid: Grid) -> str:
     return console_table(grid)
 
 
-def pairwise_text(gaps: Sequence[Gap], titles: Mapping[str, str]) -> str:
+def pairwise_text(gaps: Sequence[ScoreDifference], titles: Mapping[str, str]) -> str:
     """The models of one run, each against each. Of the subjects, only those that differ are shown."""
     shown = [gap for gap in gaps if gap.level != "subject" or gap.significant]
     sides = [["model A", "model B"], *([titles[gap.a], titles[gap.b]] for gap in shown)]

@@ -10,8 +10,8 @@ from typing import Any
 from msgspec import structs
 
 from ..calculators.intervals import combine
-from ..errors import ConfigError, check_keys
-from ..records import Counts, Metric, Result
+from ..core.errors import ConfigError, check_keys
+from ..core.records import Counts, Metric, Result
 
 _KEYS = ("name", "subsets", "metric", "std", "sum", "weights", "harmonic_mean")
 _LEADING = (

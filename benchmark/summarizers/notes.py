@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 
-from ..records import Counts, Result
-from .contender import PERCENT, bounds_of
+from ..core.records import Counts, Result
+from .model_run import PERCENT, bounds_of
 from .summary import Summary
 
 _ADVICE = {

@@ -1,4 +1,4 @@
-"""Pairs contenders question by question, and says where they differ."""
+"""Pairs runs question by question, and says where they differ."""
 
 from __future__ import annotations
 
@@ -10,14 +10,14 @@ from typing import Literal
 from msgspec import Struct
 
 from ..calculators.paired import ALPHA, Differences, holm
-from ..errors import ConfigError
-from ..store.grades import read_marks
-from .contender import PERCENT, Contender, Groups, benchmarks, bounds_of, datasets_of
+from ..core.errors import ConfigError
+from ..store.grades import read_sample_scores
+from .model_run import PERCENT, Groups, ModelRun, benchmarks, bounds_of, datasets_of
 
 Level = Literal["overall", "benchmark", "subject"]
 
 
-class Gap(Struct, kw_only=True):
+class ScoreDifference(Struct, kw_only=True):
     """A row of a comparison. Differences are B less A, in the metric's points."""
 
     a: str
@@ -61,8 +61,8 @@ class PairedDataset:
 
 @dataclass
 class Pair:
-    a: Contender
-    b: Contender
+    a: ModelRun
+    b: ModelRun
     datasets: dict[str, PairedDataset] = field(default_factory=dict)  # those with a question that both have a score on
 
     @property
@@ -71,14 +71,14 @@ class Pair:
         both = {name: (a, b) for name, a in self.a.results.items() if (b := self.b.results.get(name))}
         return [name for name, (a, b) in both.items() if a.complete and b.complete and name not in self.datasets]
 
-    def gap(self, name: str, level: Level, weights: Mapping[str, float]) -> Gap:
+    def gap(self, name: str, level: Level, weights: Mapping[str, float]) -> ScoreDifference:
         """Over several datasets; `weights` is what one question of each counts."""
         pooled, parts = Differences(), [self.datasets[dataset] for dataset in weights]
         for part, weight in zip(parts, weights.values(), strict=True):
             pooled.absorb(part.whole, weight)
         return self._gap(name, level, pooled, parts)
 
-    def gaps(self, groups: Groups) -> Iterator[Gap]:
+    def gaps(self, groups: Groups) -> Iterator[ScoreDifference]:
         """The widest row is the overall one, under its own name where there is only one dataset."""
         grouped = benchmarks(list(self.datasets), groups)
         for name, members in grouped.items():
@@ -95,12 +95,14 @@ class Pair:
             label = "overall" if len(self.datasets) > 1 else next(iter(grouped))
             yield self.gap(label, "overall", dict.fromkeys(self.datasets, 1.0))
 
-    def _gap(self, name: str, level: Level, differences: Differences, parts: Sequence[PairedDataset]) -> Gap:
+    def _gap(
+        self, name: str, level: Level, differences: Differences, parts: Sequence[PairedDataset]
+    ) -> ScoreDifference:
         low, high = parts[0].bounds if len({part.bounds for part in parts}) == 1 else PERCENT
         score_a, score_b = (low + mean * (high - low) for mean in differences.means)
         p, (better, worse) = differences.p_value(), differences.flips
         lower, upper = (round(end * (high - low), 4) for end in differences.interval(p))
-        return Gap(
+        return ScoreDifference(
             a=self.a.name,
             b=self.b.name,
             dataset=name,
@@ -118,7 +120,7 @@ class Pair:
         )
 
 
-def pair_up(sides: Sequence[tuple[Contender, Contender]]) -> list[Pair]:
+def pair_up(sides: Sequence[tuple[ModelRun, ModelRun]]) -> list[Pair]:
     """Memory holds one dataset's scores at a time."""
     pairs = [Pair(a, b) for a, b in sides]
     for dataset in datasets_of(a for a, _ in sides):
@@ -130,9 +132,9 @@ def pair_up(sides: Sequence[tuple[Contender, Contender]]) -> list[Pair]:
     return pairs
 
 
-def _questions(side: Contender, dataset: str) -> dict[str, _Question]:
+def _questions(side: ModelRun, dataset: str) -> dict[str, _Question]:
     questions: dict[str, _Question] = {}
-    for mark in read_marks(side.folder, side.results[dataset].model, side.results[dataset].dataset):
+    for mark in read_sample_scores(side.folder, side.results[dataset].model, side.results[dataset].dataset):
         if not (question := questions.get(mark.question)):
             question = questions[mark.question] = _Question(mark.id, mark.category, [])
         if mark.score is not None:
@@ -161,7 +163,7 @@ def _pair_dataset(pair: Pair, dataset: str, of_a: dict[str, _Question], of_b: di
     return paired
 
 
-def judged(gaps: Sequence[Gap]) -> list[Gap]:
+def judged(gaps: Sequence[ScoreDifference]) -> list[ScoreDifference]:
     """Corrects each p for the other rows of its level, and puts the finding into words."""
     for level in {gap.level for gap in gaps}:
         family = [gap for gap in gaps if gap.level == level]

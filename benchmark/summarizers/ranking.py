@@ -7,10 +7,10 @@ from typing import Any
 
 import msgspec
 
-from .contender import covered
 from .gap_tables import interval_text, p_text
 from .groups import find_metric
-from .pairing import Gap, Pair, judged
+from .model_run import covered
+from .pairing import Pair, ScoreDifference, judged
 from .summary import Summary
 
 
@@ -50,7 +50,7 @@ def rank(
     }
 
 
-def _gap(summary: Summary, pair: Pair, ranked_on: str | None) -> Gap | None:
+def _gap(summary: Summary, pair: Pair, ranked_on: str | None) -> ScoreDifference | None:
     """A group that is a plain mean over subjects is tested as one; otherwise each question counts alike."""
     wanted = covered(ranked_on, summary.groups) if ranked_on else list(pair.datasets)
     sizes = {dataset: pair.datasets[dataset].whole.questions for dataset in wanted if dataset in pair.datasets}
@@ -68,7 +68,7 @@ def ranking_lines(ranking: Mapping[str, Any], titles: Mapping[str, str]) -> Iter
     yield f"Ranking on {ranking['on']}: {ranking['agreement']}."
     yield f"  Measured: {measured}"
     yield f"  Expected: {' > '.join(ranking['expected'])}"
-    for gap in msgspec.convert(ranking["gaps"], list[Gap]):
+    for gap in msgspec.convert(ranking["gaps"], list[ScoreDifference]):
         yield (
             f"  {ranking['questions']:,} questions {'can' if gap.significant else 'cannot'} tell {titles[gap.b]} from "
             f"{titles[gap.a]}: {gap.difference:+.2f} points ({interval_text(gap)}, "

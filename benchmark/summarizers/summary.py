@@ -7,8 +7,8 @@ from typing import Any
 
 import msgspec
 
-from ..records import Metric, Result
-from ..redaction import redact
+from ..core.records import Metric, Result
+from ..core.redaction import redact
 
 FORMAT = 1
 

@@ -10,8 +10,8 @@ from msgspec import Struct
 
 from ..calculators.agreement import ASSUMED_SAMPLES, sampling_margin
 from ..config.values import checked
-from ..errors import ConfigError, suggestion
-from ..records import Metric, Result
+from ..core.errors import ConfigError, suggestion
+from ..core.records import Metric, Result
 from .groups import find_metric
 from .summary import Summary
 

@@ -7,10 +7,10 @@ from typing import Any
 
 from msgspec import Struct
 
+from ..core.records import STOP_BEFORE_LIMIT, Grade, Outcome, Prediction, Row
 from ..datasets.entry import Grading
 from ..grading.reasoning import thought_apart
 from ..openicl.icl_evaluator import SampleEvaluator
-from ..records import STOP_BEFORE_LIMIT, Grade, Outcome, Prediction, Row
 from .job import Job
 
 # Runs an evaluator's `grade` where the runner wants it run.
@@ -43,7 +43,7 @@ def final_text(job: Job, prediction: Prediction) -> Any:
     if not prediction.fingerprint:  # AISBench stores the reasoning inside the prediction
         text = thought_apart(text, cut_off=False)[1]
     # Where the chat template opens the thought, a cut-off reply with no closing tag is all thought.
-    thinks_first = job.answers.unopened_thoughts or job.model.handling.thinks_first
+    thinks_first = job.answers.unopened_thoughts or job.model.policy.thinks_first
     if thinks_first and met_the_limit(prediction) and not prediction.reasoning:
         return ""
     return job.model.postprocess(text) if job.model.postprocess and text else text

@@ -6,9 +6,9 @@ import hashlib
 from concurrent.futures import Executor, Future
 from typing import Any
 
+from ..core.records import Grade, Row
 from ..datasets.entry import Grading
 from ..openicl.icl_evaluator import SampleEvaluator
-from ..records import Grade, Row
 from .assess import Assessment, Grader, assess, met_the_limit, read_answer, settle
 from .batch_scoring import BatchScores, grades_samples
 from .job import Job

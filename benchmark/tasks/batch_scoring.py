@@ -8,10 +8,10 @@ from collections.abc import Mapping, Sequence
 from numbers import Real
 from typing import Any
 
-from ..errors import RunError, suggestion
+from ..core.errors import RunError, suggestion
+from ..core.records import Grade
+from ..core.registry import parameters
 from ..openicl.icl_evaluator import BaseEvaluator, SampleEvaluator
-from ..records import Grade
-from ..registry import parameters
 from .assess import Assessment, settle
 from .job import Job
 

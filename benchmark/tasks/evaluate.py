@@ -11,10 +11,10 @@ import msgspec
 from msgspec import structs
 
 from ..calculators.tally import Scored, Tally, averaged_name
+from ..core.records import Counts, Metric, Result, Row, SampleScore
+from ..core.registry import TASKS
 from ..openicl.icl_evaluator import SampleEvaluator
 from ..openicl.table import encode
-from ..records import Counts, Mark, Metric, Result, Row
-from ..registry import TASKS
 from .assess import Assessment
 from .assessor import LONGEST_ANSWER, Assessor
 
@@ -145,10 +145,10 @@ class OpenICLEvalTask:
         category: str | None,
         found: Assessment,
         scored: Scored | None,
-    ) -> Mark:
+    ) -> SampleScore:
         low, high = self._bounds
         leading = next(iter(scored.scores.values()), None) if scored else None
-        return Mark(
+        return SampleScore(
             id=id,
             repeat=repeat,
             question=question,

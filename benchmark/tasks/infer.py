@@ -11,13 +11,13 @@ from time import perf_counter
 
 import msgspec
 
-from ..errors import RunError, user_code
+from ..core.errors import RunError, user_code
+from ..core.registry import TASKS
 from ..models.base import Backend
 from ..models.engine.client import Activity, Client
 from ..models.engine.faults import Fault
 from ..models.engine.lanes import work_through
 from ..models.entry import ModelEntry
-from ..registry import TASKS
 from ..store.folder import jsonable, replacing
 from .job import Job, Sample
 from .timetable import Timetable

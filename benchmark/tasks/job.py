@@ -3,22 +3,22 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from time import perf_counter
 
 from msgspec import Struct
 
+from ..config.execute import Dialect
+from ..core.errors import ConfigError
+from ..core.records import Prediction, Question, Request
 from ..datasets.entry import DatasetEntry
-from ..errors import ConfigError
 from ..models.entry import ModelEntry
 from ..openicl.icl_inferencer.icl_base_inferencer import Send
-from ..records import Prediction, Question, Request
 from ..store.answers import AnswerFile
 from ..store.folder import RunFolder
+from ..store.journal import Unfinished
 from ..store.resume import fingerprint, question_hash
-from ..store.unfinished import Unfinished
 
 
 class Sample(Struct, gc=False):
@@ -78,14 +78,10 @@ class Job:
         return asked[1] if (asked := self.question(id, repeat)) else None
 
     def contradicts(self, stored: Prediction) -> bool:
-        """Whether a line that another tool wrote is to another row: it has another gold, and another question."""
+        """Whether a line that another tool wrote answers another row than the one at its position."""
         row = self.dataset.dataset.test[stored.id]
-        if str(stored.gold) == str(self.dataset.gold(row)):
-            return False
-        question = max((str(row.get(name, "")) for name in self.prompter.reader.input_columns), key=len, default="")
-        # Only letters and digits, since loaders and templates differ in the rest.
-        own, asked = (re.sub(r"\\[nrt]|[\W_]", "", text) for text in (question, str(stored.origin_prompt)))
-        return len(asked) >= len(own) and own not in asked
+        inputs = [row.get(name, "") for name in self.prompter.reader.input_columns]
+        return Dialect.current.is_of_another_row(stored, self.dataset.gold(row), inputs)
 
     def samples(self, ids: range) -> Iterator[Sample]:
         return (Sample(self, id, n) for id in ids for n in range(self.repeats))

@@ -9,8 +9,10 @@ from typing import Any
 
 from msgspec import structs
 
+from ..core.errors import ConfigError, check_keys
+from ..core.records import Counts, Question, Reply, Request, Row
+from ..core.registry import ICL_INFERENCERS
 from ..datasets.entry import Grading, build_grading
-from ..errors import ConfigError, check_keys
 from ..grading.reasoning import split_reasoning
 from ..models.engine.faults import Cause, Fault
 from ..models.entry import ModelEntry
@@ -18,8 +20,6 @@ from ..openicl.icl_evaluator import SampleEvaluator
 from ..openicl.icl_inferencer.icl_base_inferencer import Send
 from ..openicl.icl_inferencer.icl_gen_inferencer import cut_at_stop
 from ..openicl.prompter import Prompter
-from ..records import Counts, Question, Reply, Request, Row
-from ..registry import ICL_INFERENCERS
 from .assess import Assessment, Grader, assess, final_text, is_blank, read_answer
 from .job import Job
 

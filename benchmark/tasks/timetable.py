@@ -8,20 +8,20 @@ from time import perf_counter
 
 from ..models.entry import ModelEntry
 from .job import Sample
-from .load.schedule import arrivals, pacing_of, trace_times
+from .schedule import arrivals, pacing_of, trace_times
 
 
 class Timetable:
     """False, with `samples` untouched, where the model asks for none."""
 
     def __init__(self, model: ModelEntry, samples: Iterable[Sample]) -> None:
-        handling, self._began = model.handling, 0.0
-        pacing = pacing_of(handling)
-        listed = list(samples) if pacing != "none" and (handling.traffic_cfg or pacing == "trace") else []
+        policy, self._began = model.policy, 0.0
+        pacing = pacing_of(policy)
+        listed = list(samples) if pacing != "none" and (policy.traffic_cfg or pacing == "trace") else []
         if pacing == "trace":
             times = trace_times((sample.job, sample.id) for sample in listed)
         else:
-            times = (arrivals(handling, len(listed)) if listed else None) or []
+            times = (arrivals(policy, len(listed)) if listed else None) or []
         self._due = {id(sample): time for sample, time in zip(listed, times, strict=True)}
         self.order = sorted(listed, key=lambda sample: self._due[id(sample)])
 

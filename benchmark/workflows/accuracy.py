@@ -8,19 +8,19 @@ from time import perf_counter
 
 from ..config.load import Config, load_config, work_folder
 from ..config.options import Options
-from ..errors import ConfigError
+from ..core.errors import ConfigError
+from ..core.records import Result
+from ..core.redaction import log
 from ..models.entry import ModelEntry, build_model
-from ..records import Result
-from ..redaction import log
 from ..store.folder import RunFolder
 from ..store.grades import read_result
 from ..store.manifest import Manifest
 from ..summarizers.verdict import Recipe
+from .command import CommandResult, Watcher
 from .dry_run import describe_plan
-from .history import record_invocation, run_to_reuse, with_recorded_options
 from .inference import Inference, read_stored
+from .invocations import record_invocation, run_to_reuse, with_recorded_options
 from .loop import run_to_end
-from .outcome import Outcome, Watcher
 from .plan import Plan, make_plan, without
 from .publishing import publish
 from .scoring import Scoring
@@ -30,7 +30,7 @@ _ASKING = ("all", "infer", "infer_judge")
 _SCORING = ("all", "eval")
 
 
-def run_accuracy(options: Options, watcher: Watcher) -> Outcome:
+def run_accuracy(options: Options, watcher: Watcher) -> CommandResult:
     if options.mode not in _ASKING and not options.reuse:
         raise ConfigError(f"--mode {options.mode} works on an earlier run: add --reuse, or --reuse STAMP.")
     with ExitStack() as cleanup:
@@ -47,7 +47,7 @@ class _Run:
         self.manifest = Manifest()
         self.errors: list[str] = []
 
-    def execute(self) -> Outcome:
+    def execute(self) -> CommandResult:
         config = self._reopen() if self.options.reuse else load_config(self.options)
         build_summarizer(config)  # a mistake in these two must not wait for the end of the run
         Recipe.parse(config.recipe, self.options.reference)
@@ -118,16 +118,16 @@ class _Run:
         command = replace(self.options, resend_rejected=False).command(mode=mode, **place)
         return command or f"call run(...) again with reuse={place['reuse']!r}"
 
-    def _stored(self, plan: Plan) -> Outcome:
+    def _stored(self, plan: Plan) -> CommandResult:
         stored, total = sum(job.answers.stored for job in plan.jobs), sum(task.size for task in plan.tasks)
         complete = stored == total and not self.errors
         text = f"{stored:,} of {total:,} answers are in {self.folder.root / 'predictions'}."
         text += " Score them with --mode eval --reuse." if complete else f"\nTo finish: {self._finish_command()}"
         rows = [{"samples": total, "failed": total - stored}]
         data = {"complete": complete, "rows": rows, "folder": str(self.folder.root)}
-        return Outcome(text, data, self.errors, int(not complete))
+        return CommandResult(text, data, self.errors, int(not complete))
 
-    def _redraw(self, config: Config) -> Outcome:
+    def _redraw(self, config: Config) -> CommandResult:
         results = []
         judged = {
             cfg["abbr"]: f"{cfg['abbr']}-{(judging.get('judge_model') or {}).get('abbr', 'judge')}"
@@ -146,7 +146,7 @@ class _Run:
             log.warning("--mode viz shows the stored scores. For another -k, use --mode eval.")
         return self._conclude(config, list(map(build_model, config.models)), results, self.folder.new_stamp())
 
-    def _conclude(self, config: Config, models: list[ModelEntry], results: list[Result], stamp: str) -> Outcome:
+    def _conclude(self, config: Config, models: list[ModelEntry], results: list[Result], stamp: str) -> CommandResult:
         summary = summarize(config, self.options, self.manifest, models, results, stamp)
         summary.errors, summary.seconds = (
             list(dict.fromkeys(self.errors)),
@@ -159,4 +159,4 @@ class _Run:
         if self.errors and all(result.counts.failed == result.counts.samples for result in results):
             text = ""  # a table of dashes would only hide the error
         data = summary.as_json() | {"folder": str(self.folder.root)}
-        return Outcome(text, data, summary.errors, int(not summary.complete))
+        return CommandResult(text, data, summary.errors, int(not summary.complete))

@@ -11,33 +11,32 @@ import msgspec
 from ..config.load import work_folder
 from ..config.options import Options
 from ..config.options.run import LATEST
-from ..errors import ConfigError
-from ..records import Result
+from ..core.errors import ConfigError
+from ..core.records import Result
 from ..store.comparisons import comparison_stem
 from ..store.folder import RunFolder, write_json, write_text
 from ..store.manifest import Manifest
 from ..summarizers.comparison import Comparison
-from ..summarizers.contender import Contender
+from ..summarizers.model_run import ModelRun
 from ..summarizers.pairing import pair_up
 from ..summarizers.report.pages import write_comparison
-from .outcome import Outcome
+from .command import CommandResult
 
 
 class _StoredSummary(msgspec.Struct):
     groups: dict[str, list[str]] = {}
 
 
-def run_compare(options: Options) -> Outcome:
+def compared_runs(options: Options) -> tuple[RunFolder, RunFolder]:
     if len(options.compare or ()) != 2 or not options.margin >= 0:
         raise ConfigError("--compare takes two runs, and a --margin of at least 0.")
     work_dir = work_folder(options)
     folder_a, folder_b = (_find(work_dir, name) for name in options.compare or ())
-    loads = [any(folder.root.glob("performances/*/loads/*.json")) for folder in (folder_a, folder_b)]
-    if all(loads):
-        from .perf_compare import compare_perf
+    return folder_a, folder_b
 
-        return compare_perf(folder_a, folder_b, options)
-    if any(loads) and not any((folder_a if loads[0] else folder_b).root.glob("grades/*")):
+
+def run_compare(folder_a: RunFolder, folder_b: RunFolder, options: Options) -> CommandResult:
+    if any(folder.has_loads and not any(folder.root.glob("grades/*")) for folder in (folder_a, folder_b)):
         raise ConfigError("One run is a load test and the other is not. Compare two runs of the same kind.")
     try:
         comparison = _compare(folder_a, folder_b, options.margin)
@@ -50,7 +49,7 @@ def run_compare(options: Options) -> Outcome:
     write_text(stem.with_suffix(".md"), comparison.markdown())
     write_comparison(page := stem.with_suffix(".html"), comparison)
     text = f"{comparison.console_text()}\n\nReport: {page} (and .md, .json)"
-    return Outcome(text, data | {"report": str(page)}, exit_status=int(not comparison.passed))
+    return CommandResult(text, data | {"report": str(page)}, exit_status=int(not comparison.passed))
 
 
 def _find(work_dir: Path, name: str) -> RunFolder:
@@ -65,7 +64,7 @@ def _find(work_dir: Path, name: str) -> RunFolder:
 
 
 def _compare(folder_a: RunFolder, folder_b: RunFolder, margin: float) -> Comparison:
-    of_a, of_b = _contenders(folder_a, "A"), _contenders(folder_b, "B")
+    of_a, of_b = _model_runs(folder_a, "A"), _model_runs(folder_b, "B")
     sides = [(of_a[model], of_b[model]) for model in of_a if model in of_b]
     left_out = sorted(of_a.keys() ^ of_b.keys()) if sides else []
     if not sides and len(of_a) == len(of_b) == 1:
@@ -82,14 +81,14 @@ def _compare(folder_a: RunFolder, folder_b: RunFolder, margin: float) -> Compari
     return Comparison(pair_up(sides), groups, margin, left_out)
 
 
-def _named_alike(b: Contender, a: Contender) -> Contender:
+def _named_alike(b: ModelRun, a: ModelRun) -> ModelRun:
     """A judged dataset's name ends in its judge's abbr. With another judge, or none, it has the same questions."""
     only_in_a = {result.answers or name: name for name, result in a.results.items() if name not in b.results}
     names = (name if name in a.results else only_in_a.pop(of.answers or name, name) for name, of in b.results.items())
     return replace(b, results=dict(zip(names, b.results.values(), strict=True)))
 
 
-def _told_apart(a: Contender, b: Contender) -> tuple[Contender, Contender]:
+def _told_apart(a: ModelRun, b: ModelRun) -> tuple[ModelRun, ModelRun]:
     """One model config often serves two builds; their served names then say more than its abbr."""
     served_a, served_b = (side.settings(next(iter(side.results))).get("model") for side in (a, b))
     if served_a and served_b and served_a != served_b and a.name[1:] == b.name[1:]:
@@ -97,13 +96,13 @@ def _told_apart(a: Contender, b: Contender) -> tuple[Contender, Contender]:
     return a, b
 
 
-def _contenders(folder: RunFolder, letter: str) -> dict[str, Contender]:
+def _model_runs(folder: RunFolder, letter: str) -> dict[str, ModelRun]:
     manifest, found = Manifest.read(folder), {}
     for path in sorted(folder.root.glob("grades/*/[!.]*.json")):
         result = msgspec.json.decode(path.read_bytes(), type=Result)
         if result.model not in found:
             name = f"{letter}: {result.model}"
-            found[result.model] = Contender(name, name, folder, manifest, {})
+            found[result.model] = ModelRun(name, name, folder, manifest, {})
         found[result.model].results[result.dataset] = result
     # A model that was asked and not scored must not drop out of the gate unseen.
     if (unscored := [model for model in manifest.pairs if model not in found]) or not found:

@@ -8,10 +8,10 @@ from typing import Any
 
 from ..config.load import load_config
 from ..config.options import Options
+from ..core.redaction import log
 from ..datasets.entry import build_dataset
 from ..datasets.utils.datasets import DataRoots, cache_folder, searching
-from ..redaction import log
-from .outcome import Outcome
+from .command import CommandResult
 
 
 def _size(cfg: dict[str, Any]) -> tuple[int, int]:
@@ -20,7 +20,7 @@ def _size(cfg: dict[str, Any]) -> tuple[int, int]:
     return dataset.reader.available, dataset.full_size() or 0
 
 
-def run_download(options: Options) -> Outcome:
+def run_download(options: Options) -> CommandResult:
     needs_a_model = not (options.models or options.config or options.recipe)  # only to make a whole config
     config = load_config(replace(options, models=["vllm_api_general_chat"]) if needs_a_model else options)
     folder = Path(options.data_dir).expanduser() if options.data_dir else cache_folder()
@@ -31,4 +31,4 @@ def run_download(options: Options) -> Outcome:
         log.warning(message, ", ".join(short[:3]) + ", ..." * (len(short) > 3), folder)
     rows = sum(held for held, _ in sizes.values())
     text = f"{rows:,} rows are ready in {folder}. On another machine, give that folder as --data-dir."
-    return Outcome(text, {"folder": str(folder), "questions": rows})
+    return CommandResult(text, {"folder": str(folder), "questions": rows})

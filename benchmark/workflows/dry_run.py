@@ -7,19 +7,19 @@ import math
 from typing import Any
 
 from ..config.describe import as_data
-from ..models.api_models.service import ServiceModel
+from ..core.records import Request
+from ..core.redaction import redacted
 from ..models.formatting import api_messages
-from ..records import Request
-from ..redaction import public
+from ..models.protocols.service import ServiceModel
 from ..summarizers.tables import as_text
 from ..tasks.job import Job
-from .outcome import Outcome
+from .command import CommandResult
 from .plan import Plan
 
 _BYTES_PER_TOKEN = 4
 
 
-def describe_plan(plan: Plan) -> Outcome:
+def describe_plan(plan: Plan) -> CommandResult:
     grid = [["task", "model", "datasets", "requests"]]
     for number, task in enumerate(plan.tasks, 1):
         names = [job.abbr + f"[{ids.start}:{ids.stop}]" * (len(ids) < job.size) for job, ids in task.shards]
@@ -28,22 +28,22 @@ def describe_plan(plan: Plan) -> Outcome:
     lines = [as_text(grid), "", f"{total:,} requests in {len(plan.tasks)} task(s). Nothing was sent."]
     if plan.judges:
         lines.append(f"The judge gets up to {sum(job.size * job.repeats for job in plan.judges):,} answers.")
-    lines += [_cost(plan.jobs_of(model)) for model in plan.models if model.handling.prices]
+    lines += [_cost(plan.jobs_of(model)) for model in plan.models if model.policy.prices]
     for entry in (*plan.models, *plan.judge_models):
-        if isinstance(entry.model, ServiceModel) and (gaps := " ".join(entry.model.gaps())):
+        if isinstance(entry.model, ServiceModel) and (gaps := " ".join(entry.model.missing_settings())):
             lines.append(f"{entry.abbr} cannot run yet. {gaps}")
     return with_first_request(lines, {"tasks": len(plan.tasks), "requests": total}, plan.jobs[0])
 
 
-def with_first_request(lines: list[str], data: dict[str, Any], job: Job) -> Outcome:
+def with_first_request(lines: list[str], data: dict[str, Any], job: Job) -> CommandResult:
     request = job.model.model.preview(job.first_request())
-    shown = json.dumps(public(as_data(request)), indent=2, ensure_ascii=False)
+    shown = json.dumps(redacted(as_data(request)), indent=2, ensure_ascii=False)
     text = "\n".join([*lines, "", f"The first request, to {job.model.model.address}:", shown])
-    return Outcome(text, data | {"first_request": request})
+    return CommandResult(text, data | {"first_request": request})
 
 
 def _cost(jobs: list[Job]) -> str:
-    prices = jobs[0].model.handling.prices or {}
+    prices = jobs[0].model.policy.prices or {}
     prompt_bytes = replies = 0
     most_output: float = 0
     for job in jobs:

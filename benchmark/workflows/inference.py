@@ -9,10 +9,10 @@ from functools import partial
 from itertools import chain
 
 from ..config.options import Options
+from ..core.redaction import log
 from ..models.engine.client import Activity
 from ..models.engine.faults import Fault
 from ..models.entry import ModelEntry
-from ..redaction import log
 from ..store.folder import RunFolder, write_text
 from ..store.grades import discard_result
 from ..store.manifest import Manifest
@@ -20,9 +20,9 @@ from ..store.resume import adopt, index_for_scoring
 from ..tasks.infer import at_once, explain, serve_queue
 from ..tasks.job import Job, Sample
 from ..tasks.timetable import Timetable
-from .history import record_job, record_settings, what_changed
+from .command import Watcher
+from .invocations import record_job, record_settings, what_changed
 from .loop import together
-from .outcome import Watcher
 from .plan import Plan
 
 _JUDGE_POLL_SECONDS = 0.1

@@ -9,14 +9,14 @@ from typing import Any
 
 from ..config.load import Config
 from ..config.options import Options
+from ..core.errors import ConfigError, check_keys
+from ..core.redaction import log
+from ..core.registry import PARTITIONERS, RUNNERS
 from ..datasets.entry import DatasetEntry, build_dataset
 from ..datasets.utils.datasets import DataRoots, searching
 from ..datasets.utils.files import AbsentSubset
-from ..errors import ConfigError, check_keys
 from ..models.entry import ModelEntry, build_model
 from ..partitioners import NaivePartitioner
-from ..redaction import log
-from ..registry import PARTITIONERS, RUNNERS
 from ..runners import LocalRunner
 from ..store.manifest import Manifest
 from ..tasks import OpenICLInferTask

@@ -7,10 +7,10 @@ from itertools import combinations
 
 import msgspec
 
-from ..errors import ConfigError
+from ..core.errors import ConfigError
 from ..store.folder import RunFolder
 from ..store.manifest import Manifest
-from ..summarizers.contender import Contender
+from ..summarizers.model_run import ModelRun
 from ..summarizers.report.pages import write_report
 from ..summarizers.summary import Summary
 from ..summarizers.tables import console_text, write_tables
@@ -20,25 +20,25 @@ from .recipes import model_names
 
 def publish(folder: RunFolder, manifest: Manifest, summary: Summary, recipe: Recipe | None = None) -> str:
     """Returns the text for the console."""
-    contenders = [
-        Contender(model, title, folder, manifest, {result.dataset: result for result in summary.run_results(model)})
+    runs = [
+        ModelRun(model, title, folder, manifest, {result.dataset: result for result in summary.run_results(model)})
         for model, title in summary.titles.items()
     ]
-    paired = _compare_models(summary, contenders, recipe) if len(contenders) > 1 else []
+    paired = _compare_models(summary, runs, recipe) if len(runs) > 1 else []
     write_tables(folder, summary)
-    write_report(page := folder.summary(summary.stamp, ".html"), summary, contenders)
+    write_report(page := folder.summary(summary.stamp, ".html"), summary, runs)
     files = f"Summary: {folder.summary(summary.stamp, '.csv')}\nReport: {page}"
     return "\n\n".join([console_text(summary), *paired, files])
 
 
-def _compare_models(summary: Summary, contenders: Sequence[Contender], recipe: Recipe | None) -> list[str]:
+def _compare_models(summary: Summary, runs: Sequence[ModelRun], recipe: Recipe | None) -> list[str]:
     """Adds the pairwise table and a recipe's ranking to the summary, and returns them as text."""
     from ..summarizers.gap_tables import pairwise_text, unpairable_notes
     from ..summarizers.pairing import judged, pair_up
     from ..summarizers.ranking import rank, ranking_lines
 
     try:
-        pairs = pair_up(list(combinations(contenders, 2)))
+        pairs = pair_up(list(combinations(runs, 2)))
     except (ConfigError, OSError, msgspec.MsgspecError) as error:  # --mode viz takes the folder as it finds it
         summary.notes.append(f"The models are not compared. {error}")
         return []
@@ -47,7 +47,7 @@ def _compare_models(summary: Summary, contenders: Sequence[Contender], recipe: R
     summary.comparisons = msgspec.to_builtins(gaps)
     texts = [pairwise_text(gaps, summary.titles)] if gaps else []
     if recipe and (expected := recipe.expected_ranking):
-        names = {side.name: named_in(model_names(summary, side.manifest, side.name), expected) for side in contenders}
+        names = {side.name: named_in(model_names(summary, side.manifest, side.name), expected) for side in runs}
         known_as = {model: name for model, name in names.items() if name}
         summary.ranking = rank(summary, pairs, recipe.ranked_on, expected, known_as)
     if summary.ranking:

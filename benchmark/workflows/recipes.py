@@ -8,11 +8,11 @@ from typing import Any
 from ..config.describe import digest
 from ..config.load import Config, load_config
 from ..config.options import Options
-from ..registry import MODELS
+from ..core.registry import MODELS
 from ..store.manifest import Manifest
 from ..summarizers.summary import Summary
 from ..summarizers.verdict import Recipe, letters, named_in, verdict_lines, verdicts
-from .history import setting_changes
+from .invocations import setting_changes
 
 
 def add_verdicts(summary: Summary, recipe: Recipe, config: Config, manifest: Manifest, options: Options) -> None:

@@ -11,11 +11,10 @@ from dataclasses import replace
 from msgspec import structs
 
 from ..config.options import Options
-from ..datasets.load_only import LoadOnly
-from ..errors import ConfigError, RunError, user_code
+from ..core.errors import ConfigError, RunError, user_code
+from ..core.records import Metric, Result
+from ..core.registry import TEXT_POSTPROCESSORS
 from ..openicl.icl_evaluator import SampleEvaluator
-from ..records import Metric, Result
-from ..registry import TEXT_POSTPROCESSORS
 from ..store.folder import RunFolder, replacing, write_json, write_text
 from ..store.grades import discard_result, write_result
 from ..tasks import OpenICLEvalTask
@@ -35,10 +34,8 @@ class Scoring:
     def ready(self) -> Iterator[None]:
         """Entering proves that grading can work; leaving ends its workers."""
         for job in self.plan.jobs:
-            if isinstance(job.dataset.dataset, LoadOnly):
-                raise ConfigError(f"`{job.abbr}` has no right answers: it is for --mode perf.")
             if reason := job.dataset.dataset.unscorable:
-                raise ConfigError(f"{reason} To get answers without a score, use --mode infer.")
+                raise ConfigError(f"`{job.abbr}`: {reason} To get answers without a score, use --mode infer.")
         self._pool = ThreadPoolExecutor(self.plan.runner.graders, thread_name_prefix="grader")
         self._assessors = [
             Assessor(job, self.plan.judges.get(job), job.dataset.grading, self.plan.runner.grade, self._pool)

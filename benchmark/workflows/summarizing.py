@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from ..config.load import Config
 from ..config.options import Options
+from ..core.records import Counts, Result
+from ..core.registry import SUMMARIZERS
 from ..models.entry import ModelEntry, PriceKind
-from ..records import Counts, Result
-from ..registry import SUMMARIZERS
 from ..store.manifest import Manifest
 from ..summarizers import DefaultSummarizer
 from ..summarizers.notes import notes
@@ -29,7 +29,7 @@ def summarize(
     results: Sequence[Result],
     stamp: str,
 ) -> Summary:
-    titles = {model.abbr: model.handling.summarizer_abbr or model.abbr for model in models}
+    titles = {model.abbr: model.policy.summarizer_abbr or model.abbr for model in models}
     summary = build_summarizer(config).summarize(stamp, titles, results, bool(config.subsets))
     for model in models:
         _add_costs(summary, model, config)
@@ -42,7 +42,7 @@ def summarize(
 def _add_costs(summary: Summary, model: ModelEntry, config: Config) -> None:
     results, title = summary.run_results(model.abbr), summary.titles[model.abbr]
     judges = {cfg["abbr"]: (cfg.get("judge_infer_cfg") or {}).get("judge_model") or {} for cfg in config.datasets}
-    answers = [(result.counts, model.handling.prices) for result in results]
+    answers = [(result.counts, model.policy.prices) for result in results]
     verdicts = [(r.judge_usage, judges[r.answers].get("prices")) for r in results if r.judge_usage and r.answers]
     for costs, whose, usages in ((summary.costs, "the", answers), (summary.judge_costs, "the judge's", verdicts)):
         priced = [(counts, prices) for counts, prices in usages if prices and counts.samples]

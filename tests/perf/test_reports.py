@@ -13,10 +13,10 @@ from support.command import require
 from support.loads import details, perf, row, table
 from support.server import error, right
 
-from ais_bench.benchmark.calculators.capacity_search import CapacitySearch
-from ais_bench.benchmark.calculators.slo import parse_slo
+from ais_bench.benchmark.perf.compute.capacity_search import CapacitySearch
+from ais_bench.benchmark.perf.compute.slo import parse_slo
+from ais_bench.benchmark.perf.store import Detail, Load, LoadWriter
 from ais_bench.benchmark.store.folder import RunFolder
-from ais_bench.benchmark.store.loads import Detail, Load, LoadWriter
 
 
 def save(bench, requests, folder=None, **fields):

@@ -11,12 +11,12 @@ from support.loads import details, notes, perf, row, streaming, word_tokenizer
 from support.quiz import quiz
 from support.server import error
 
+from ais_bench.benchmark.core.records import Question
 from ais_bench.benchmark.datasets import ShareGPTDataset, SyntheticDataset
-from ais_bench.benchmark.models.entry import Handling
-from ais_bench.benchmark.records import Question
-from ais_bench.benchmark.tasks.load.drive import split
-from ais_bench.benchmark.tasks.load.schedule import arrivals
-from ais_bench.benchmark.tasks.load.share import Item, Share
+from ais_bench.benchmark.models.entry import RequestPolicy
+from ais_bench.benchmark.perf.send.drive import split
+from ais_bench.benchmark.perf.send.shard import Item, Shard
+from ais_bench.benchmark.tasks.schedule import arrivals
 
 
 def prompts(server):
@@ -146,7 +146,7 @@ def test_a_load_may_name_the_evaluator_of_aisbenchs_config(bench, serve, data, n
 
 
 def gaps(count, **settings):
-    times = arrivals(Handling("m", **settings), count, seed=3)
+    times = arrivals(RequestPolicy("m", **settings), count, seed=3)
     return [later - earlier for earlier, later in pairwise(times)]
 
 
@@ -167,7 +167,7 @@ def test_shares_hold_every_item_once_and_no_more_lanes_than_the_whole():
     generator = random.Random(0)
     for _ in range(200):
         count, lanes, workers = (generator.randint(1, most) for most in (40, 20, 6))
-        shares = split(Share({}, [], [Item(0, Question(n, "")) for n in range(count)], [0.0] * lanes), workers)
+        shares = split(Shard({}, [], [Item(0, Question(n, "")) for n in range(count)], [0.0] * lanes), workers)
         assert sorted(item.question.id for share in shares for item in share.items) == list(range(count))
         assert sum(len(share.lanes) for share in shares) <= lanes and len(shares) <= workers
         assert sum(min(len(share.lanes), len(share.items)) for share in shares) == min(lanes, count)

@@ -12,11 +12,11 @@ from support.protocols import ask
 from support.quiz import quiz
 from support.server import delta, error, events, right
 
+from ais_bench.benchmark.core.records import Request
 from ais_bench.benchmark.errors import ConfigError
 from ais_bench.benchmark.models import AzureAIInferenceChat, AzureOpenAIChat
-from ais_bench.benchmark.models.api_models import entra
 from ais_bench.benchmark.models.engine.faults import Cause, Fault
-from ais_bench.benchmark.records import Request
+from ais_bench.benchmark.models.protocols import entra
 
 KEY = "az-Vb72kQp0x"
 PROMPT = [{"role": "SYSTEM", "prompt": "\n  Be brief.\n  "}, {"role": "HUMAN", "prompt": "Größe? <<B>>"}]

@@ -12,10 +12,10 @@ from support.protocols import anthropic, anthropic_events, ask, named_events
 from support.quiz import quiz
 from support.server import Say, delta, error, events, right
 
+from ais_bench.benchmark.core.records import Request
 from ais_bench.benchmark.errors import ConfigError
 from ais_bench.benchmark.models.engine.faults import Cause
 from ais_bench.benchmark.models.entry import build_model
-from ais_bench.benchmark.records import Request
 
 KEY = "sk-Hh40rTe9aL"
 HELLO = [{"role": "user", "content": "Hello"}]
@@ -183,7 +183,7 @@ def test_opencompass_keys(serve, monkeypatch, kind, base):
         meta_template={"round": [{"role": "HUMAN", "api_role": "HUMAN"}]},
     )
     entry = built(kind, **keys)
-    assert (entry.handling.request_rate, entry.handling.batch_size, entry.model.path) == (7, 3, "tokenizer")
+    assert (entry.policy.request_rate, entry.policy.batch_size, entry.model.path) == (7, 3, "tokenizer")
     ask(kind, "", **keys)
     (asked,) = server.asked
     sampling = {"temperature": 0, "top_k": 2, "reasoning_effort": "low", "max_completion_tokens": 9}

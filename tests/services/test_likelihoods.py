@@ -8,8 +8,8 @@ from support.protocols import ask
 from support.quiz import quiz
 from support.server import error, right
 
+from ais_bench.benchmark.core.records import Request
 from ais_bench.benchmark.models.engine.faults import Cause
-from ais_bench.benchmark.records import Request
 
 LIKELIHOOD = """
     from ais_bench.benchmark.openicl.icl_inferencer import LLInferencer, PPLInferencer

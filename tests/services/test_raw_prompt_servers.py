@@ -9,9 +9,9 @@ from support.protocols import Described, ask, mindie, tgi, tgi_events, triton
 from support.quiz import quiz
 from support.server import events, right
 
+from ais_bench.benchmark.core.records import Request
 from ais_bench.benchmark.errors import ConfigError
 from ais_bench.benchmark.models.engine.faults import Cause
-from ais_bench.benchmark.records import Request
 
 PROMPT = "question 0 <<A>>"
 GENERATE = {"inputs": PROMPT, "parameters": {"details": True, "max_new_tokens": 9, "top_k": 5}}

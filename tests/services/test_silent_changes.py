@@ -9,7 +9,7 @@ from support.protocols import Described, ask
 from support.quiz import quiz
 from support.server import Say, delta, events, right
 
-from ais_bench.benchmark.records import Request
+from ais_bench.benchmark.core.records import Request
 
 STOP = "infer_cfg['inferencer']['stopping_criteria'] = ['\\n\\n', 'Question:']\nmodel['batch_size'] = 1\n"
 COMPLETIONS = STOP + "model['type'] = VLLMCustomAPI"

@@ -8,6 +8,7 @@ import os
 import signal
 import sys
 
+import ais_bench.benchmark.api
 import ais_bench.benchmark.cli.progress
 import ais_bench.benchmark.workflows.accuracy  # noqa: F401
 from ais_bench.benchmark.cli.main import main

@@ -14,8 +14,8 @@ from pathlib import Path
 import numpy as np
 from load_support import COMMAND, summary_in, verdict
 
+from ais_bench.benchmark.perf.store import Detail, Load, LoadWriter
 from ais_bench.benchmark.store.folder import RunFolder
-from ais_bench.benchmark.store.loads import Detail, Load, LoadWriter
 
 
 def request(number, tokens, generator):

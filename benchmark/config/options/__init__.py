@@ -11,8 +11,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
-from ...errors import ConfigError, check_keys, suggestion
-from ...redaction import HIDDEN, public
+from ...core.errors import ConfigError, check_keys, suggestion
+from ...core.redaction import HIDDEN, redacted
 from .code import CodeGrading
 from .compare import Comparison
 from .custom import OwnData
@@ -56,7 +56,7 @@ class Options(Selection, OwnData, ModelOverrides, JudgeOverrides, CodeGrading, E
         """The options that differ from their defaults, with secrets hidden."""
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         defaults = {field.name: field.default for field in fields(self)}
-        return dict(public({name: value for name, value in values.items() if value != defaults[name]}))
+        return dict(redacted({name: value for name, value in values.items() if value != defaults[name]}))
 
     def command(self, **changes: Any) -> str | None:
         """A shell command for these options; None where Python objects were given."""

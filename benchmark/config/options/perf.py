@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, fields
 
-from ...errors import ConfigError
-from ...redaction import log
+from ...core.errors import ConfigError
+from ...core.redaction import log
 from .flag import flag, number
 
 MOST_CONCURRENCY, HIGHEST_RATE = 100_000, 64_000

@@ -12,8 +12,8 @@ from string import ascii_uppercase
 from typing import Any
 from unicodedata import normalize
 
-from ...errors import suggestion
-from ...records import Row
+from ...core.errors import suggestion
+from ...core.records import Row
 from .records import Header, as_text, column_key
 
 # What a column means -> the names that say so, best first.

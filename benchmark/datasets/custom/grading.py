@@ -9,14 +9,14 @@ from string import ascii_uppercase
 from typing import Any
 from unicodedata import normalize
 
+from ...core.records import Grade, Row
+from ...core.redaction import log
+from ...core.registry import ICL_EVALUATORS, TEXT_POSTPROCESSORS
 from ...grading.choice import extract_choice
 from ...grading.extracted import Extracted
 from ...grading.reply import gives_up, is_asserted, revises
 from ...grading.short_answer import extract_short_answer
 from ...openicl.icl_evaluator import SampleEvaluator
-from ...records import Grade, Row
-from ...redaction import log
-from ...registry import ICL_EVALUATORS, TEXT_POSTPROCESSORS
 
 _LABEL = re.compile(r"\s*\**(?:(?:the )?(?:correct |final )?answer(?: is|\**\s*:)|答案[是为]?[:：]?)[\s:*]*", re.I)
 _DOUBT = re.compile(r"(?i)\b(?:not|no|never|cannot|unable|sorry|refuse|decline|wrong|incorrect)\b|n['’]t|\?|[不无？]")

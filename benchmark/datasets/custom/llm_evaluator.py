@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from ...errors import ConfigError
+from ...core.errors import ConfigError
+from ...core.records import Grade, Row
+from ...core.registry import ICL_EVALUATORS, ICL_PROMPT_TEMPLATES, TEXT_POSTPROCESSORS
 from ...grading.verdict import read_verdict
 from ...openicl.icl_evaluator import SampleEvaluator
 from ...openicl.icl_prompt_template import BasePromptTemplate
-from ...records import Grade, Row
-from ...registry import ICL_EVALUATORS, ICL_PROMPT_TEMPLATES, TEXT_POSTPROCESSORS
 from ...utils.prompt import Dialogue
 
 

@@ -8,10 +8,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ...errors import ConfigError
+from ...core.errors import ConfigError
+from ...core.records import Row
+from ...core.registry import LOAD_DATASET
 from ...openicl.table import Table
-from ...records import Row
-from ...registry import LOAD_DATASET
 from ..base import BaseDataset, Benchmark
 from ..utils.datasets import candidates, get_data_path
 from .columns import RowError, output_limit

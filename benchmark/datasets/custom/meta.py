@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from ...errors import ConfigError, check_keys
+from ...core.errors import ConfigError, check_keys
 from ...openicl.table import Table
 from ..utils.datasets import get_data_path
 from ..utils.files import text_lines

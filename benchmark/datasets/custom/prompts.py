@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
+from ...core.records import Row
+from ...core.registry import ICL_PROMPT_TEMPLATES
 from ...openicl.icl_prompt_template import BasePromptTemplate, PromptTemplate
 from ...openicl.icl_raw_prompt_template import message_turn
-from ...records import Row
-from ...registry import ICL_PROMPT_TEMPLATES
 from ...utils.prompt import Dialogue, Turn
 from ..utils.choices import lettered
 from .grading import option_letters

@@ -7,9 +7,9 @@ from pathlib import Path
 from string import ascii_uppercase
 from typing import Any
 
-from ...errors import ConfigError, check_keys, suggestion
+from ...core.errors import ConfigError, check_keys, suggestion
+from ...core.registry import LOAD_DATASET, check_arguments
 from ...openicl.table import Table
-from ...registry import LOAD_DATASET, check_arguments
 from ..base import Benchmark
 from ..utils.datasets import get_data_path
 from ..utils.llm_judge import LLMJudgeCorrectEvaluator, get_a_or_b

@@ -7,8 +7,8 @@ from itertools import chain
 from string import ascii_uppercase
 from typing import Any
 
-from ...records import Row
-from ...redaction import log
+from ...core.records import Row
+from ...core.redaction import log
 from .answers import FormatSearch, gold_letter, gold_number, gold_texts
 from .columns import Layout, RowError, category_key, shown
 from .formats import holds_only_text, read_records

@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ...errors import ConfigError
+from ...core.errors import ConfigError
 
 ROW_LIMIT = 16 * 2**20  # bytes; about four million tokens of English
 Header = tuple[str, ...]

@@ -7,8 +7,8 @@ import os
 import tempfile
 from pathlib import Path
 
-from ...errors import ConfigError
-from ...redaction import log, remember
+from ...core.errors import ConfigError
+from ...core.redaction import log, remember
 from .sources import SOURCES
 
 __all__ = ["SOURCES", "download", "offline_switch"]

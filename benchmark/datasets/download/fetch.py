@@ -10,8 +10,8 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path, PurePosixPath
 
-from ...errors import ConfigError
-from ...records import Row
+from ...core.errors import ConfigError
+from ...core.records import Row
 from ..utils.files import json_lines
 
 _SECONDS_OF_SILENCE = 30

@@ -11,8 +11,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from ...errors import ConfigError
-from ...records import Row
+from ...core.errors import ConfigError
+from ...core.records import Row
 from ..utils.files import csv_records, text_lines
 from .fetch import Hub, fetch_url
 

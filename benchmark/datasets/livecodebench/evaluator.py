@@ -6,11 +6,11 @@ import json
 from decimal import Decimal
 from typing import Any
 
+from ...core.records import Grade, Row
+from ...core.registry import ICL_EVALUATORS, TEXT_POSTPROCESSORS
 from ...grading.code import between_last_fences, extract_program
 from ...grading.extracted import published_rule
 from ...grading.sandbox import Program
-from ...records import Grade, Row
-from ...registry import ICL_EVALUATORS, TEXT_POSTPROCESSORS
 from ..utils.code_evaluator import CodeEvaluator, grade_of
 from .cases import UnreadableTests, read_cases
 

@@ -12,9 +12,9 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Struct
 
-from ...errors import ConfigError
-from ...redaction import log
-from ...registry import LOAD_DATASET
+from ...core.errors import ConfigError
+from ...core.redaction import log
+from ...core.registry import LOAD_DATASET
 from ..base import Benchmark, Rows
 from ..utils.datasets import get_data_path
 from ..utils.files import first_file

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from string import ascii_uppercase
 
-from ...errors import ConfigError
+from ...core.errors import ConfigError
 
 
 def checked_letter(label: object, labels: Sequence[str], file: Path) -> str:

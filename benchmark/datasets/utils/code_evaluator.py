@@ -6,13 +6,13 @@ from typing import Any
 
 from msgspec import structs
 
-from ...errors import ConfigError
+from ...core.errors import ConfigError
+from ...core.records import Grade, Row
+from ...core.redaction import log
 from ...grading.code import extract_function
 from ...grading.extracted import Extracted
 from ...grading.sandbox import Execution, Limits, Program, SandboxError, check_sandbox, run_program, stop_workers
 from ...openicl.icl_evaluator import SampleEvaluator
-from ...records import Grade, Row
-from ...redaction import log
 
 LONGEST_CODE = 1_000_000  # characters
 

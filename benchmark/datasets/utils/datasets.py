@@ -9,7 +9,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...errors import ConfigError
+from ...core.errors import ConfigError
 
 _AISBENCH_PREFIX = "ais_bench/datasets/"
 _CACHE_VARIABLE = "AIS_BENCH_DATASETS_CACHE"

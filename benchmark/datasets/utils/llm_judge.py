@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
+from ...core.records import Grade, Row
+from ...core.registry import ICL_EVALUATORS, TEXT_POSTPROCESSORS
 from ...grading.verdict import read_verdict
 from ...openicl.icl_evaluator import SampleEvaluator
-from ...records import Grade, Row
-from ...registry import ICL_EVALUATORS, TEXT_POSTPROCESSORS
 from ..base import BaseJDGDataset
 
 LLMJudgeDataset = BaseJDGDataset

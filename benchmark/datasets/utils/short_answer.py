@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from ...core.registry import TEXT_POSTPROCESSORS
 from ...grading.short_answer import extract_short_answer
-from ...registry import TEXT_POSTPROCESSORS
 
 
 @TEXT_POSTPROCESSORS.register_module(["short_answer_postprocess", "bbh_freeform_postprocess", "bbh-freeform"])

@@ -13,7 +13,7 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from ...errors import ConfigError
+from ...core.errors import ConfigError
 from . import launch
 from .inside.wire import receive, send
 from .syscalls import seccomp_filter

@@ -1,1 +1,1 @@
-"""One module for each wire protocol. None of them touches a socket."""
+"""AISBench's import paths of the service classes."""

@@ -7,7 +7,7 @@ that number, so it grows until a queue forms, and the server always has its next
 
 from __future__ import annotations
 
-from ...records import Reply
+from ...core.records import Reply
 
 START = 48
 _LEAST_FOR_A_QUEUE = 32  # uneven latency looks like a queue; only refusals push the limit lower

@@ -10,9 +10,9 @@ from typing import Any
 
 from msgspec import Struct, structs
 
+from ...core.records import Reply, Request, Timing
+from ...core.redaction import log
 from ...grading.reasoning import thought_apart
-from ...records import Reply, Request, Timing
-from ...redaction import log
 from ..base import Backend
 from ..entry import ModelEntry
 from .capacity import Capacity
@@ -59,19 +59,19 @@ def worth_another_pass(fault: Fault) -> bool:
 
 class Client:
     def __init__(self, entry: ModelEntry, backend: Backend, activity: Activity, paced: bool = True) -> None:
-        handling = entry.handling
+        policy = entry.policy
         self.entry, self.activity = entry, activity
-        self.attempts = max(1, handling.retry)
-        self.health = Health(handling.max_outage)
+        self.attempts = max(1, policy.retry)
+        self.health = Health(policy.max_outage)
         self.stopped_by: Fault | None = None
         self.retrying = False  # a later pass: its samples have failed before, so they prove no outage
         self._backend = backend
         # A backend with several copies of the weights wants more than the model alone.
-        window = getattr(backend, "window", None) or entry.model.window(entry.fixed_batch_size)
+        window = getattr(backend, "window", None) or entry.model.concurrency(entry.fixed_batch_size)
         self._capacity = None if window else Capacity(perf_counter())
-        rate = (handling.request_rate or 0) * paced
+        rate = (policy.request_rate or 0) * paced
         self.gate = Gate(self._capacity.limit if self._capacity else window or 1, rate)
-        self._deadlines = Deadlines(handling.timeout)
+        self._deadlines = Deadlines(policy.timeout)
         self._flights: dict[_Flight, None] = {}  # oldest first
         self._active = 0.0
 

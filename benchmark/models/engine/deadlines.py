@@ -6,7 +6,7 @@ nothing. The allowance is what the longest permitted reply would take at the spe
 
 from __future__ import annotations
 
-from ...records import Reply, Timing
+from ...core.records import Reply, Timing
 
 _LEAST_SECONDS = 30
 _FIRST_REPLY_SECONDS = 600

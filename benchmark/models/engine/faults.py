@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from enum import Enum
 
-from ...redaction import redact
+from ...core.redaction import redact
 
 _LONGEST_MESSAGE = 2000
 

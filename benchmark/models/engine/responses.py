@@ -16,8 +16,8 @@ import msgspec
 from msgspec import Struct
 from yarl import URL
 
-from ...records import Reply, Request, Timing
-from ...redaction import public_url
+from ...core.records import Reply, Request, Timing
+from ...core.redaction import redacted_url
 from .faults import Cause, Fault
 
 REPLY_LIMIT = 16 * 2**20  # bytes of a body or of one stream line, and characters of a streamed reply
@@ -57,7 +57,7 @@ async def refusal(
 ) -> Fault:
     """The fault in a response whose status is not 200."""
     if 300 <= status < 400:
-        target = public_url(headers.get("Location", "?"))
+        target = redacted_url(headers.get("Location", "?"))
         return Fault(Cause.NOT_FOUND, f"HTTP {status}: redirected to {target}", "Use that URL.")
     body = await read_body(more, _ERROR_LIMIT)
     text = "(an over-long error page)" if body is None else body.decode(errors="replace")

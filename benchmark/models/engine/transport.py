@@ -12,8 +12,8 @@ import aiohttp
 import msgspec
 from yarl import URL
 
-from ...records import Reply, Request, Timing
-from ...redaction import public_url
+from ...core.records import Reply, Request, Timing
+from ...core.redaction import redacted_url
 from .faults import Cause, Fault
 from .responses import REPLY_LIMIT, Call, Service, ServiceError, read_body, receive, refusal
 
@@ -93,7 +93,7 @@ def closes_unannounced(call: Call, headers: Mapping[str, str]) -> bool:
 
 def network_fault(words: str, proxy: URL | None, connected: bool, tls: bool) -> Fault:
     if proxy:
-        words += f" (through the proxy {public_url(str(proxy))})"
+        words += f" (through the proxy {redacted_url(str(proxy))})"
     if tls:
         fix = "Use http:// if the server has no TLS; for a private certificate, set SSL_CERT_FILE."
         return Fault(Cause.UNREACHABLE, words, fix)
@@ -109,7 +109,7 @@ def proxy_for(url: URL) -> URL | None:
     proxy = proxies.get(url.scheme) or proxies.get("all")
     if not proxy or urllib.request.proxy_bypass(f"{url.host}:{url.port}"):
         return None
-    public_url(proxy)  # remembers its password
+    redacted_url(proxy)  # remembers its password
     return URL(proxy if "://" in proxy else f"http://{proxy}")
 
 

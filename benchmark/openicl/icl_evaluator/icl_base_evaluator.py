@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from typing import Any
 
-from ...records import Grade, Row
+from ...core.records import Grade, Row
 
 
 class BaseEvaluator:

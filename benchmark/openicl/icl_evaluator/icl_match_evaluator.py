@@ -8,9 +8,9 @@ from collections.abc import Hashable, Sequence
 from fractions import Fraction
 from typing import Any
 
+from ...core.records import Grade, Row
+from ...core.registry import ICL_EVALUATORS
 from ...grading.number import Percentage, number_value
-from ...records import Grade, Row
-from ...registry import ICL_EVALUATORS
 from .icl_base_evaluator import BaseEvaluator, SampleEvaluator
 
 _GRADES = (Grade(False), Grade(True))

@@ -6,12 +6,12 @@ from collections.abc import Hashable, Mapping, Sequence
 from itertools import zip_longest
 from typing import Any
 
-from ...errors import ConfigError
+from ...core.errors import ConfigError
+from ...core.records import Grade, Row
+from ...core.registry import ICL_EVALUATORS
 from ...grading.choice import extract_choice
 from ...grading.libraries import chinese_words, text_library
 from ...grading.overlap import best_overlap, normalize_answer
-from ...records import Grade, Row
-from ...registry import ICL_EVALUATORS
 from .icl_base_evaluator import BaseEvaluator, SampleEvaluator
 
 

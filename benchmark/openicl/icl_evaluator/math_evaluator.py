@@ -6,13 +6,13 @@ from collections.abc import Hashable
 from importlib.util import find_spec
 from typing import Any
 
-from ...errors import ConfigError
+from ...core.errors import ConfigError
+from ...core.records import Grade, Row
+from ...core.registry import ICL_EVALUATORS
 from ...grading.extracted import Extracted
 from ...grading.maths import MathsComparer
 from ...grading.maths_answer import extract_maths, gold_expression
 from ...grading.maths_form import maths_form
-from ...records import Grade, Row
-from ...registry import ICL_EVALUATORS
 from .icl_base_evaluator import SampleEvaluator
 
 

@@ -1,18 +1,10 @@
-"""Inferencers turn a row into a question, and a question into requests."""
+"""Inferencers turn a row into a question, and a question into a transcript."""
 
-from .icl_base_api_inferencer import BaseApiInferencer
+from ...core.reexport import reexport
 from .icl_base_inferencer import BaseInferencer
-from .icl_base_local_inferencer import BaseLocalInferencer
 from .icl_gen_inferencer import GenInferencer
 from .icl_likelihood_inferencer import LLInferencer, PPLInferencer
 from .icl_multiturn_inferencer import MultiTurnGenInferencer
 
-__all__ = [
-    "BaseApiInferencer",
-    "BaseInferencer",
-    "BaseLocalInferencer",
-    "GenInferencer",
-    "LLInferencer",
-    "MultiTurnGenInferencer",
-    "PPLInferencer",
-]
+__all__ = ["BaseInferencer", "GenInferencer", "LLInferencer", "MultiTurnGenInferencer", "PPLInferencer"]
+__getattr__ = reexport({"BaseApiInferencer": "compat.inferencers", "BaseLocalInferencer": "compat.inferencers"})

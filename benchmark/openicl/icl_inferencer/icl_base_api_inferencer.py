@@ -1,7 +1,5 @@
-"""AISBench's base class for users' inferencers of services."""
+"""A released import path."""
 
-from .icl_listing_inferencer import ListingInferencer
+from ...core.reexport import reexport
 
-
-class BaseApiInferencer(ListingInferencer):
-    """A subclass defines `get_data_list`, async `do_request`, or both."""
+__getattr__ = reexport({"BaseApiInferencer": "compat.inferencers"})

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Awaitable, Callable
 
+from ...core.records import Question, Reply, Request
 from ...models.base import Model
-from ...records import Question, Reply, Request
 from ..prompter import Prompter
 
 Send = Callable[[Request], Awaitable[Reply]]

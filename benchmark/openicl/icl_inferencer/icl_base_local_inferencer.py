@@ -1,7 +1,5 @@
-"""AISBench's base class for users' inferencers of local models."""
+"""A released import path."""
 
-from .icl_listing_inferencer import ListingInferencer
+from ...core.reexport import reexport
 
-
-class BaseLocalInferencer(ListingInferencer):
-    """A subclass defines `get_data_list`, `batch_inference`, or both."""
+__getattr__ = reexport({"BaseLocalInferencer": "compat.inferencers"})

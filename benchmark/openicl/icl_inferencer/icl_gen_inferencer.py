@@ -7,11 +7,11 @@ from typing import Any
 
 from msgspec import structs
 
-from ...errors import ConfigError
+from ...core.errors import ConfigError
+from ...core.records import STOP_BEFORE_LIMIT, Question, Reply, Row
+from ...core.registry import ICL_INFERENCERS
 from ...grading.stops import first_stop
 from ...models.base import Model
-from ...records import STOP_BEFORE_LIMIT, Question, Reply, Row
-from ...registry import ICL_INFERENCERS
 from ..prompter import Prompter
 from .icl_base_inferencer import BaseInferencer, Send
 

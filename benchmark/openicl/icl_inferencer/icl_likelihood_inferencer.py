@@ -10,11 +10,11 @@ from typing import Any
 
 from msgspec import Struct
 
-from ...errors import ConfigError
+from ...core.errors import ConfigError
+from ...core.records import Question, Reply, Request, Row
+from ...core.registry import ICL_INFERENCERS
 from ...models.base import Model
 from ...models.formatting import Formatter
-from ...records import Question, Reply, Request, Row
-from ...registry import ICL_INFERENCERS
 from ..icl_prompt_template import Text
 from ..prompter import Prompter
 from .icl_base_inferencer import BaseInferencer, Send

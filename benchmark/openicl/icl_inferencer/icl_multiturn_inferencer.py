@@ -7,10 +7,10 @@ from typing import Any
 
 from msgspec import structs
 
-from ...errors import ConfigError
+from ...core.errors import ConfigError
+from ...core.records import Message, Question, Reply, Request
+from ...core.registry import ICL_INFERENCERS
 from ...models.base import Model
-from ...records import Message, Question, Reply, Request
-from ...registry import ICL_INFERENCERS
 from ..prompter import Prompter
 from .icl_base_inferencer import Send
 from .icl_gen_inferencer import GenInferencer, cut_at_stop

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from ...errors import ConfigError
+from ...core.errors import ConfigError
 from ..table import Table
 
 

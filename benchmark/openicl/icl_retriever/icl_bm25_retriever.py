@@ -7,9 +7,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from importlib.util import find_spec
 
-from ...errors import ConfigError, missing_extra
-from ...records import Row
-from ...registry import ICL_RETRIEVERS
+from ...core.errors import ConfigError, missing_extra
+from ...core.records import Row
+from ...core.registry import ICL_RETRIEVERS
 from .icl_base_retriever import BaseRetriever
 
 _WORD = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+")  # Chinese has no spaces, so each character is a word

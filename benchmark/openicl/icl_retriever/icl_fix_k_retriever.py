@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from ...errors import ConfigError
-from ...registry import ICL_RETRIEVERS
+from ...core.errors import ConfigError
+from ...core.registry import ICL_RETRIEVERS
 from .icl_base_retriever import BaseRetriever
 
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy
 
-from ...errors import ConfigError
-from ...registry import ICL_RETRIEVERS
+from ...core.errors import ConfigError
+from ...core.registry import ICL_RETRIEVERS
 from .icl_base_retriever import BaseRetriever
 
 

@@ -12,12 +12,12 @@ from typing import Any
 import ray
 
 from ...config.options import Options
-from ...errors import RunError
-from ...models.entry import Handling
+from ...core.errors import RunError
+from ...core.records import Grade, Row
+from ...core.redaction import log
+from ...models.entry import RequestPolicy
 from ...openicl.icl_evaluator import SampleEvaluator
-from ...records import Grade, Row
-from ...redaction import log
-from .shipping import Outcome, catching, held_warnings, pack, unpack
+from .shipping import WorkerResult, catching, held_warnings, pack, unpack
 
 _GLANCE_SECONDS = 2
 
@@ -33,7 +33,7 @@ def _prepared(parcel: bytes) -> SampleEvaluator:
     return evaluator
 
 
-def _grade(parcel: bytes, answer: Any, reference: Any, row: Row) -> Outcome:
+def _grade(parcel: bytes, answer: Any, reference: Any, row: Row) -> WorkerResult:
     with catching("Grading") as outcome:
         outcome.value = _prepared(parcel).grade(answer, reference, row)
     return outcome
@@ -47,7 +47,7 @@ class Graders:
         self._shown: set[str] = set()
         self._no_cores_since: float | None = None
         self._watching, self._watched, self._given_up = threading.Lock(), 0.0, False
-        self.max_outage = Handling("").max_outage
+        self.max_outage = RequestPolicy("").max_outage
 
     def add(self, evaluator: SampleEvaluator, options: Options) -> None:
         """Before the evaluator is prepared here, while it holds no processes."""
@@ -57,7 +57,7 @@ class Graders:
         return id(evaluator) in self._parcels
 
     def grade(self, evaluator: SampleEvaluator, answer: Any, reference: Any, row: Row) -> Grade:
-        future: Future[Outcome] | None = None
+        future: Future[WorkerResult] | None = None
         while not self._closed.done():
             if self._given_up:
                 return Grade(failed=True, note="No Ray worker is left")

@@ -14,11 +14,11 @@ import ray
 from ray.exceptions import RayActorError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
+from ...core.records import Reply, Request, Timing
+from ...core.redaction import log
 from ...models.engine.faults import Cause, Fault
 from ...models.entry import ModelEntry
-from ...records import Reply, Request, Timing
-from ...redaction import log
-from .shipping import Outcome, catching, pack, unpack
+from .shipping import WorkerResult, catching, pack, unpack
 
 _MOST_LOSSES = 3  # of workers, for one sample or at one start: then it is the cause, and not bad luck
 _WAITING_NOTICE_SECONDS = 60
@@ -29,18 +29,18 @@ _ANY_NUMBER = 200_000  # the driver's gate is the limit
 class ModelWorker:
     """The actor."""
 
-    async def open(self, parcel: bytes, threads: int) -> Outcome:
+    async def open(self, parcel: bytes, threads: int) -> WorkerResult:
         os.environ["OMP_NUM_THREADS"] = str(threads)  # Ray's default is one
         self._open = AsyncExitStack()
         with catching("Loading the model") as outcome:
             model, batch_size = unpack(parcel)
             self._backend = await self._open.enter_async_context(model.connect())
-            outcome.value = window = model.window(batch_size)
+            outcome.value = window = model.concurrency(batch_size)
             # While other workers load or are lost, this one is sent their share too.
             self._room = nullcontext() if model.is_service else asyncio.Semaphore(window or 1)
         return outcome
 
-    async def send(self, request: Request) -> Outcome:
+    async def send(self, request: Request) -> WorkerResult:
         with catching("Inference") as outcome:
             async with self._room:
                 outcome.value = await self._backend.send(request, Timing(perf_counter()))
@@ -72,7 +72,7 @@ class _Replica:
     in_flight: int = 0
 
 
-class Replicas:
+class RayReplicas:
     def __init__(self, entry: ModelEntry, placement: Placement) -> None:
         self._entry, self._placement = entry, placement
         self._parcel = pack((entry.model, entry.fixed_batch_size), f"The model `{entry.abbr}`")
@@ -85,7 +85,7 @@ class Replicas:
 
     @classmethod
     @asynccontextmanager
-    async def open(cls, entry: ModelEntry, placement: Placement) -> AsyncIterator[Replicas]:
+    async def open(cls, entry: ModelEntry, placement: Placement) -> AsyncIterator[RayReplicas]:
         replicas = cls(entry, placement)
         keepers = [asyncio.create_task(replicas._keep_one(number)) for number in range(placement.workers)]
         try:
@@ -138,7 +138,7 @@ class Replicas:
         for _ in range(_MOST_LOSSES):
             while not (replica := await self._least_busy(_GLANCE_SECONDS)):
                 timing.sent = perf_counter()  # the wait for a worker is not the server's silence
-                if timing.sent - self._last_loss > self._entry.handling.max_outage:
+                if timing.sent - self._last_loss > self._entry.policy.max_outage:
                     raise Fault(Cause.FATAL, "No Ray worker is left", "Restore the cluster, then add --reuse.")
             replica.in_flight += 1
             call = replica.actor.send.remote(request)

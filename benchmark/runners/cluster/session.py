@@ -12,7 +12,7 @@ from importlib.util import find_spec
 from unittest.mock import patch
 from urllib.parse import urlsplit
 
-from ...errors import ConfigError, missing_extra
+from ...core.errors import ConfigError, missing_extra
 
 _LOOPBACK = ("127.", "localhost")
 _PRIVATE = {

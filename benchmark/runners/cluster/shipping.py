@@ -13,10 +13,10 @@ from typing import Any
 from msgspec import Struct
 from ray import cloudpickle
 
-from ...config.beside import user_modules
-from ...errors import BenchError, ConfigError, RunError, user_location
+from ...config.user_modules import user_modules
+from ...core.errors import BenchError, ConfigError, RunError, user_location
+from ...core.redaction import known_secrets, log, remember
 from ...models.engine.faults import Fault
-from ...redaction import known_secrets, log, remember
 
 
 def pack(value: Any, what: str) -> bytes:
@@ -44,7 +44,7 @@ def unpack(parcel: bytes) -> Any:
     return value
 
 
-class Outcome(Struct):
+class WorkerResult(Struct):
     """A worker's errors are returned, since Ray would log one that is raised."""
 
     value: Any = None
@@ -80,8 +80,8 @@ held_warnings = _Warnings()
 
 
 @contextmanager
-def catching(doing: str) -> Iterator[Outcome]:
-    outcome = Outcome()
+def catching(doing: str) -> Iterator[WorkerResult]:
+    outcome = WorkerResult()
     try:
         yield outcome
     except (Fault, BenchError) as error:

@@ -13,7 +13,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from ..contender import Contender, bounds_of
+from ..model_run import ModelRun, bounds_of
 from .shell import pack_text
 
 MEGABYTE = 2**20
@@ -52,9 +52,9 @@ def _failures(answers: Path) -> Iterator[_Failure]:
 class _Block:
     """One model on one dataset. Its samples are numbered by their line in the marks."""
 
-    def __init__(self, column: int, contender: Contender, dataset: str) -> None:
-        result = contender.results[dataset]
-        folder, answered = contender.folder, result.answers or result.dataset
+    def __init__(self, column: int, run: ModelRun, dataset: str) -> None:
+        result = run.results[dataset]
+        folder, answered = run.folder, result.answers or result.dataset
         self.marks = folder.file("grades", result.model, result.dataset, ".jsonl")
         self.answers = folder.file("predictions", result.model, answered, ".jsonl")
         self.index: dict[str, Any] = {"model": column, "dataset": dataset, "marks": [], "replies": []}
@@ -65,7 +65,7 @@ class _Block:
         # Offset, size and number of each line: of the samples that lost points, and of the others.
         self.lost, self.earned = array("q"), array("q")
 
-    def read_marks(self) -> Iterator[bytes]:
+    def read_sample_scores(self) -> Iterator[bytes]:
         """Scores stand without their marks, so a missing or damaged file only leaves its samples out."""
         number, stored = 0, self.answers.stat().st_size if self.answers.is_file() else 0
         with suppress(FileNotFoundError, msgspec.MsgspecError), self.marks.open("rb") as file:
@@ -118,13 +118,13 @@ class _Allowance:
         self._packed, self._pending = self._packed + len(text), 0
 
 
-def embed_samples(contenders: Sequence[Contender], data: dict[str, Any]) -> Iterator[bytes]:
+def embed_samples(runs: Sequence[ModelRun], data: dict[str, Any]) -> Iterator[bytes]:
     """The packs of a page. `data["blocks"]` comes to say which pack holds what."""
-    blocks = [_Block(column, side, dataset) for column, side in enumerate(contenders) for dataset in side.results]
+    blocks = [_Block(column, side, dataset) for column, side in enumerate(runs) for dataset in side.results]
     data["blocks"] = [block.index for block in blocks]
     # The authors of a confidential benchmark ask that it never stand in plain text.
     data["confidential"] = list(
-        dict.fromkeys(name for side in contenders for name, result in side.results.items() if result.confidential)
+        dict.fromkeys(name for side in runs for name, result in side.results.items() if result.confidential)
     )
     size = sum(path.stat().st_size for block in blocks for path in (block.marks, block.answers) if path.is_file())
     yield from _packs(blocks, _LEVEL if size > _MOST_UNCOMPRESSED or data["confidential"] else 0)
@@ -133,7 +133,7 @@ def embed_samples(contenders: Sequence[Contender], data: dict[str, Any]) -> Iter
 def _packs(blocks: Sequence[_Block], level: int) -> Iterator[bytes]:
     position, allowance = count(), _Allowance()
     for block in blocks:
-        for text in block.read_marks():
+        for text in block.read_sample_scores():
             block.index["marks"].append(next(position))
             yield pack_text(text, level)
     for tier in ([block.lost for block in blocks], [block.earned for block in blocks]):

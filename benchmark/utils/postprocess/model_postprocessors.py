@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from ...core.registry import TEXT_POSTPROCESSORS
 from ...grading.reasoning import split_reasoning
-from ...registry import TEXT_POSTPROCESSORS
 
 __all__ = ["extract_non_reasoning_content", "extract_non_reasoning_content_raw", "keep_reasoning_content"]
 

@@ -10,11 +10,11 @@ import re
 from collections.abc import Callable, Iterable
 from string import ascii_uppercase
 
+from ...core.registry import TEXT_POSTPROCESSORS
 from ...grading.choice import extract_choice
 from ...grading.extracted import Extracted, published_rule
 from ...grading.libraries import chinese_words
 from ...grading.overlap import without_punctuation
-from ...registry import TEXT_POSTPROCESSORS
 
 __all__ = [
     "first_capital_postprocess",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from ....errors import ConfigError
+from ....core.errors import ConfigError
 from ....openicl.table import encode
 from ..records import ROW_LIMIT, DataFile, Record
 from .delimited import read_delimited

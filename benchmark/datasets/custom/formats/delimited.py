@@ -6,7 +6,7 @@ import csv
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from ....redaction import log
+from ....core.redaction import log
 from ..records import ROW_LIMIT, DataFile, Record
 from .grid import HEADER_WITHIN, Cells, under_header
 

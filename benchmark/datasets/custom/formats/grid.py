@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
-from ....redaction import log
+from ....core.redaction import log
 from ..records import DataFile, Record
 
 HEADER_WITHIN = 50  # lines

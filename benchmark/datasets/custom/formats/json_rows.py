@@ -10,7 +10,7 @@ from typing import Any
 
 import msgspec
 
-from ....errors import ConfigError
+from ....core.errors import ConfigError
 from ....openicl.table import encode
 from ..records import ROW_LIMIT, DataFile, Header, Record
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ....errors import ConfigError
+from ....core.errors import ConfigError
 from ..records import DataFile, Record
 
 

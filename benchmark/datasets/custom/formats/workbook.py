@@ -9,7 +9,7 @@ from contextlib import closing
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from ....errors import ConfigError, suggestion
+from ....core.errors import ConfigError, suggestion
 from ..records import DataFile, Record, as_text
 from .grid import HEADER_WITHIN, Cells, under_header
 

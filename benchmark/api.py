@@ -1,0 +1,55 @@
+"""Starts the workflow that the options ask for. The command and `ais_bench.benchmark.run` both come here."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from mmengine.config import ConfigDict
+
+from .compat.install import install
+from .config.options import Options
+from .config.user_modules import imported_afresh
+from .core.errors import ConfigError, RunError
+from .workflows.command import CommandResult, Watcher
+
+
+def execute(options: Options, watcher: Watcher) -> CommandResult:
+    """Each workflow is imported only when it runs, since some need heavy libraries."""
+    install()
+    if options.download:
+        from .workflows.download import run_download
+
+        return run_download(options)
+    if options.compare:
+        return _compare(options)
+    if options.mode in ("perf", "perf_viz"):
+        from .perf.run import run_perf
+
+        return run_perf(options, watcher)
+    from .workflows.accuracy import run_accuracy
+
+    options.refuse_load_flags()
+    return run_accuracy(options, watcher)
+
+
+def _compare(options: Options) -> CommandResult:
+    from .workflows.compare import compared_runs, run_compare
+
+    first, second = compared_runs(options)
+    if first.has_loads and second.has_loads:
+        from .perf.compare import compare_perf
+
+        return compare_perf(first, second, options)
+    return run_compare(first, second, options)
+
+
+def run_from_python(**keywords: Any) -> Any:
+    options = Options.from_keywords(keywords)
+    if options.search or options.list is not None:
+        raise ConfigError("`search` and `list` belong to the command: run `ais_bench --search` or `ais_bench --list`.")
+    with imported_afresh():
+        outcome = execute(options, Watcher())
+    rows = outcome.data.get("rows", ())
+    if outcome.errors and all(row["failed"] == row["samples"] for row in rows):
+        raise RunError("\n".join(outcome.errors))
+    return ConfigDict(outcome.data)

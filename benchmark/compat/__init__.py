@@ -1,0 +1,1 @@
+"""Adapters for AISBench's and OpenCompass's classes, hooks, imports and prediction files."""

@@ -1,0 +1,1 @@
+"""What every layer shares: messages, replies, grades, errors, redaction and the registry."""

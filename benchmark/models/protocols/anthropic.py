@@ -1,0 +1,133 @@
+"""Anthropic's Messages API."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from io import StringIO
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+from yarl import URL
+
+from ...core.records import Reply, Request
+from ...core.registry import MODELS
+from ..engine.faults import Cause
+from ..engine.responses import Reader, ServiceError, decode
+from ..formatting import api_messages
+from .diagnosis import unfinished
+from .service import ServiceModel
+from .vendor import Vendor
+
+_VERSION = "2026-10-21"
+_VERSION_WITH_SAMPLING = "2023-06-01"  # the newer one has no temperature, top_p or top_k
+_FINISH_REASONS = {
+    "end_turn": "stop",
+    "stop_sequence": "stop",
+    "max_tokens": "length",
+    "model_context_window_exceeded": "length",
+    "tool_use": "tool_calls",
+    "refusal": "content_filter",
+}
+
+
+@MODELS.register_module()
+class AnthropicChat(ServiceModel):
+    vendor = Vendor("ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", ("api.anthropic.com",), "https://api.anthropic.com")
+
+    def __init__(self, api_version: str = "", **keys: Any) -> None:
+        samples = {"temperature", "top_p", "top_k"} & set(keys.get("generation_kwargs") or ())
+        self.api_version = str(api_version or (_VERSION_WITH_SAMPLING if samples else _VERSION))
+        super().__init__(**keys)
+        self.headers.setdefault("anthropic-version", self.api_version)
+
+    @staticmethod
+    def translate_keys(keys: dict[str, Any]) -> dict[str, Any]:
+        """The API requires an output limit, so `max_out_len=None` means the default one."""
+        if keys.get("max_out_len") or "max_tokens" in (keys.get("generation_kwargs") or ()):
+            return keys
+        return {name: value for name, value in keys.items() if name != "max_out_len"}
+
+    def key_headers(self, api_key: str) -> dict[str, str]:
+        return {"x-api-key": api_key} if api_key and self.api_version < _VERSION else super().key_headers(api_key)
+
+    def endpoint(self) -> URL:
+        return self.route("/v1/messages", "/v1/messages", "/v1")
+
+    def body(self, request: Request) -> dict[str, Any]:
+        messages = api_messages(request.prompt)
+        body = {**self.parameters(request), "model": self.model}
+        body["messages"] = [message for message in messages if message["role"] != "system"]
+        if system := [message["content"] for message in messages if message["role"] == "system"]:
+            body["system"] = "\n".join(system)
+        return body | {"stream": True} if self.stream else body
+
+    def reader(self, request: Request) -> Reader:
+        return _MessageReader()
+
+    def missing_settings(self) -> Iterator[str]:
+        yield from super().missing_settings()
+        if not self.model:
+            yield "Name the model with --model-name."
+
+
+class _Piece(Struct, gc=False):
+    """A content block, a change to one, or a change to the message."""
+
+    type: str = ""
+    text: str | None = None
+    thinking: str | None = None
+    partial_json: str | None = None
+    stop_reason: str | None = None
+
+
+class _Event(Struct, gc=False):
+    """A whole message, or an event of a stream."""
+
+    type: str = ""
+    content: list[_Piece] | None = None
+    stop_reason: str | None = None
+    usage: dict[str, Any] | None = None
+    message: _Event | None = None
+    content_block: _Piece | None = None
+    delta: _Piece | None = None
+    error: Any = None
+
+
+_decoder = msgspec.json.Decoder(_Event)
+
+
+class _MessageReader:
+    def __init__(self) -> None:
+        self.text, self.reasoning = StringIO(newline=""), StringIO(newline="")
+        self.stop_reason: str | None = None
+        self.usage: dict[str, int] = {}
+
+    def read(self, data: bytes) -> int:
+        event: _Event = decode(_decoder, data)
+        if event.error or event.type == "error":
+            raise ServiceError(data)
+        event = event.message or event
+        if event.usage:  # later counts are totals
+            self.usage |= {name: count for name, count in event.usage.items() if isinstance(count, int)}
+        self.stop_reason = event.stop_reason or (event.delta and event.delta.stop_reason) or self.stop_reason
+        held = 0
+        for piece in event.content or filter(None, (event.content_block, event.delta)):
+            held += self.text.write(piece.text or "") + self.reasoning.write(piece.thinking or "")
+            held += len(piece.partial_json or "") + (piece.type == "tool_use")
+        return held
+
+    def finish(self) -> Reply:
+        if not self.stop_reason:
+            raise unfinished()
+        fresh, cached = self.usage.get("input_tokens"), self.usage.get("cache_read_input_tokens")
+        written = self.usage.get("cache_creation_input_tokens", 0)
+        return Reply(
+            text=self.text.getvalue(),
+            reasoning=self.reasoning.getvalue(),
+            finish_reason=_FINISH_REASONS.get(self.stop_reason, self.stop_reason),
+            input_tokens=None if fresh is None else fresh + (cached or 0) + written,
+            output_tokens=self.usage.get("output_tokens"),
+            cached_tokens=cached,
+            rejected=Cause.CONTENT_FILTER.value if self.stop_reason == "refusal" else None,
+        )

@@ -1,0 +1,40 @@
+"""Chat completions of a hosted service: strict about unknown fields, and with many models to choose from."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from yarl import URL
+
+from ...core.records import Request
+from .openai_compatible import VLLMCustomAPIChat
+from .vendor import Vendor
+
+
+class HostedChat(VLLMCustomAPIChat):
+    vendor: Vendor
+    scores_text = False
+    version_path = ""  # for a URL that has no path
+    takes_stream_options = True
+
+    def api_route(self, path: str) -> URL:
+        """A URL with a path is the API's base, as it is for the vendors' packages."""
+        return self.route(path if self.base.path.strip("/") else self.version_path + path, "/chat/completions")
+
+    def body(self, request: Request) -> dict[str, Any]:
+        body = super().body(request)
+        if not self.stream:
+            del body["stream"]
+        if not self.takes_stream_options and "stream_options" not in self.generation_kwargs:
+            body.pop("stream_options", None)
+        return body
+
+    def needs_name(self) -> bool:
+        """Elsewhere than at the vendor, the server is asked for it."""
+        return self.vendor.hosts(self.base)
+
+    def missing_settings(self) -> Iterator[str]:
+        yield from super().missing_settings()
+        if not self.model and self.needs_name():
+            yield "Name the model with --model-name."

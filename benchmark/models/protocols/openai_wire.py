@@ -1,0 +1,135 @@
+"""Replies in the OpenAI format: chat or text, whole or streamed."""
+
+from __future__ import annotations
+
+from io import StringIO
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from ...core.records import Reply
+from ..engine.faults import Cause
+from ..engine.responses import ServiceError, decode
+from .diagnosis import aborted, unfinished
+from .likelihood import scored_reply
+
+_ABORTED = ("abort", "aborted", "error", "server_interrupted", "insufficient_system_resource")
+
+
+class _Part(Struct, gc=False):
+    content: str | list[dict[str, Any]] | None = None
+    reasoning_content: str | None = None
+    reasoning: str | None = None
+    refusal: str | None = None
+    tool_calls: list[Any] | None = None
+
+
+class _Choice(Struct, gc=False):
+    delta: _Part | None = None
+    message: _Part | None = None
+    text: str | None = None
+    finish_reason: str | None = None
+
+
+class _PromptDetails(Struct, gc=False):
+    cached_tokens: int | None = None
+
+
+class _Usage(Struct, gc=False):
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+    prompt_tokens_details: _PromptDetails | None = None
+    prompt_cache_hit_tokens: int | None = None
+
+
+class _Event(Struct, gc=False):
+    choices: list[_Choice] | None = None
+    usage: _Usage | None = None
+    error: Any = None
+
+
+_decoder = msgspec.json.Decoder(_Event)
+
+
+class OpenAIReader:
+    __slots__ = ("finish_reason", "reasoning", "text", "usage")
+
+    def __init__(self) -> None:
+        self.text, self.reasoning = StringIO(newline=""), StringIO(newline="")
+        self.finish_reason: str | None = None
+        self.usage: _Usage | None = None
+
+    def read(self, data: bytes) -> int:
+        event: _Event = decode(_decoder, data)
+        if event.error or (event.choices is None and (b'"error"' in data or b'"message"' in data)):
+            raise ServiceError(data)
+        self.usage = event.usage or self.usage
+        if not event.choices:
+            return 0
+        choice = event.choices[0]
+        self.finish_reason = choice.finish_reason or self.finish_reason
+        if choice.message:  # a whole reply is finished, even if it does not say why
+            self.finish_reason = self.finish_reason or "stop"
+        if not (part := choice.delta or choice.message):
+            return self.text.write(choice.text or "")
+        content = part.content or part.refusal or ""
+        if not isinstance(content, str):
+            content = "".join(piece.get("text") or "" for piece in content)
+        held = self.text.write(content)
+        if thought := part.reasoning_content or part.reasoning:
+            held += self.reasoning.write(thought)
+        return held or (len(data) if part.tool_calls else 0)
+
+    def finish(self) -> Reply:
+        if not self.finish_reason:
+            raise unfinished()
+        if self.finish_reason in _ABORTED:
+            raise aborted(self.finish_reason)
+        usage = self.usage or _Usage()
+        details = usage.prompt_tokens_details
+        filtered = self.finish_reason == "content_filter"
+        return Reply(
+            text=self.text.getvalue(),
+            reasoning=self.reasoning.getvalue(),
+            finish_reason=self.finish_reason,
+            input_tokens=usage.prompt_tokens,
+            output_tokens=usage.completion_tokens,
+            cached_tokens=details.cached_tokens if details else usage.prompt_cache_hit_tokens,
+            rejected=Cause.CONTENT_FILTER.value if filtered else None,
+        )
+
+
+class _Logprobs(Struct, gc=False):
+    tokens: list[str | int] | None = None
+    token_logprobs: list[float | None] | None = None
+
+
+class _EchoedChoice(Struct, gc=False):
+    logprobs: _Logprobs | None = None
+
+
+class _Echo(Struct, gc=False):
+    choices: list[_EchoedChoice] | None = None
+    usage: _Usage | None = None
+
+
+_echo_decoder = msgspec.json.Decoder(_Echo)
+
+
+class EchoReader:
+    """A completion with `echo` and `logprobs`: the prompt's tokens, then the one that was generated."""
+
+    def read(self, data: bytes) -> int:
+        echo: _Echo = decode(_echo_decoder, data)
+        if not echo.choices:
+            raise ServiceError(data)
+        self._found, self._usage = echo.choices[0].logprobs or _Logprobs(), echo.usage or _Usage()
+        return 0
+
+    def finish(self) -> Reply:
+        tokens, logprobs = self._found.tokens or [], self._found.token_logprobs or []
+        end = self._usage.prompt_tokens or -1
+        if len(tokens) < end:
+            tokens = []
+        return scored_reply(tokens[:end], logprobs[:end], self._usage.completion_tokens)

@@ -1,0 +1,85 @@
+"""Reads in the token counts what a server changed without saying so."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from msgspec import structs
+
+from ...core.records import Reply, Request, Timing
+from ...core.redaction import log
+from ..base import Backend
+
+_SMALLEST_CONTEXT = 64
+_USUAL_CHARACTERS_PER_TOKEN = 4.5  # up to here, counting the words would prove nothing
+_LEAST_TOKENS_PER_WORD = 0.9
+_SMALLEST_CEILING, _SPREAD_AT_CEILING = 1000, 1.25
+_LIMIT_SLACK = 2  # servers differ on whether the end token counts
+_TOTALS = {
+    "prompt_cut": "were given to a prompt that the server seems to have cut",
+    "limit_lowered": "were cut off before the output limit that was asked for",
+    "limit_ignored": "ran past the output limit",
+}
+
+
+class UsageCheck:
+    """Warns at the first case of each kind, marks each prediction, and gives the totals at the end."""
+
+    def __init__(self, backend: Backend, name: str) -> None:
+        self._backend, self._name = backend, name
+        self._cases: Counter[str] = Counter()
+        self._most_tokens = self._shortest_with_most = self._longest_with_most = 0
+
+    def __enter__(self) -> UsageCheck:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for kind, count in self._cases.items():
+            if count > 1:
+                log.warning(
+                    "%s: %d replies %s. Their prediction lines have `%s`.", self._name, count, _TOTALS[kind], kind
+                )
+
+    async def send(self, request: Request, timing: Timing) -> Reply:
+        reply = await self._backend.send(request, timing)
+        if (read := reply.input_tokens or 0) >= _SMALLEST_CONTEXT and self._is_cut(_text_of(request), read):
+            words = f"the server seems to cut prompts: it counted only {read:,} tokens of a longer one. The score "
+            words += "may be too low. Start the server with a larger context (Ollama: OLLAMA_CONTEXT_LENGTH)."
+            reply = self._marked(reply, "prompt_cut", words)
+        if not (limit := request.max_out_len) or not (written := reply.output_tokens):
+            return reply
+        if reply.finish_reason == "length" and written < limit - _LIMIT_SLACK:
+            words = f"the server lowered the output limit: a reply was cut off after {written:,} tokens, not "
+            words += f"{limit:,}. Start the server with a larger context or output limit."
+            return self._marked(reply, "limit_lowered", words)
+        if written > max(limit * 1.1, limit + 8):
+            words = f"the server ignores the output limit: a reply has {written:,} tokens, not {limit:,} at most. "
+            return self._marked(reply, "limit_ignored", words + "Set `limit_key` to the name that it reads.")
+        return reply
+
+    def _is_cut(self, text: str, tokens: int) -> bool:
+        """There are fewer tokens than words, or prompts of quite different lengths meet the same ceiling."""
+        size = len(text)
+        if tokens > self._most_tokens:
+            self._most_tokens, self._shortest_with_most, self._longest_with_most = tokens, size, size
+        elif tokens == self._most_tokens >= _SMALLEST_CEILING:
+            earlier = self._shortest_with_most != self._longest_with_most  # two alike may be chance
+            self._shortest_with_most = min(self._shortest_with_most, size)
+            self._longest_with_most = max(self._longest_with_most, size)
+            if earlier and self._longest_with_most > _SPREAD_AT_CEILING * self._shortest_with_most:
+                return True
+        return size > _USUAL_CHARACTERS_PER_TOKEN * tokens and tokens < _LEAST_TOKENS_PER_WORD * len(text.split())
+
+    def _marked(self, reply: Reply, kind: str, warning: str) -> Reply:
+        if not self._cases[kind]:
+            log.warning("%s: %s", self._name, warning)
+        self._cases[kind] += 1
+        return structs.replace(reply, extra={**(reply.extra or {}), kind: True})
+
+
+def _text_of(request: Request) -> str:
+    if isinstance(request.prompt, str):
+        return request.prompt + "".join(request.continuations)
+    return " ".join(
+        text for turn in request.prompt if isinstance(turn, dict) and isinstance(text := turn.get("prompt"), str)
+    )

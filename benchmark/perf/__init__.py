@@ -1,0 +1,1 @@
+"""Load tests: `plan`, `send/`, `store`, `compute/`, `show/` and `compare`. `run` takes a test through them."""

@@ -1,0 +1,89 @@
+"""`--compare` on two load tests."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any
+
+import msgspec
+
+from ..config.options import Options
+from ..core.errors import ConfigError
+from ..store.comparisons import comparison_stem
+from ..store.folder import RunFolder, write_json, write_text
+from ..store.manifest import Manifest
+from ..summarizers.tables import as_markdown, as_text
+from ..workflows.command import CommandResult
+from .compute.contrast import differences
+from .compute.serving import Figures
+from .reporter import measure
+from .show.comparison import LoadPair, as_document, write_comparison_page
+from .show.notes import client_limit
+from .store import Load, read_requests, saved_loads
+
+_SETTINGS = ("address", "concurrency", "pacing", "rate", "prompts", "workers")
+
+
+def compare_perf(folder_a: RunFolder, folder_b: RunFolder, options: Options) -> CommandResult:
+    """`options.margin` is in percent of A's value."""
+    of_a, of_b = saved_loads(folder_a), saved_loads(folder_b)
+    if not (matched := _match(of_a, of_b)):
+        held = [", ".join(map(_title, loads)) or "none" for loads in (of_a, of_b)]
+        raise ConfigError(
+            f"Loads are paired by model and name, and the runs share none: A has {held[0]}; B has {held[1]}."
+        )
+    pairs = [_pair((folder_a, a), (folder_b, b), options.margin) for a, b in matched]
+    worse = sum(pair.verdicts.count("worse") for pair in pairs)
+    doubts = ["A load ended early"] * any(load.stopped for loads in matched for load in loads)
+    doubts += ["A load could not be sent"] * any(Manifest.read(folder).unsent for folder in (folder_a, folder_b))
+    doubts += ["Every request of a load in B failed"] * any(pair.b_failed for pair in pairs)
+    beyond = f" by more than {options.margin:g}%" * bool(options.margin)
+    closing = [f"B is significantly worse{beyond} in {worse or 'none'} of the figures."]
+    closing += [f"{doubt}, so the comparison does not pass." for doubt in doubts]
+    if untested := sum(not any(each.ci95 for each in pair.differences) for pair in pairs):
+        closing.append(f"{untested} load(s) had too few requests for any test. Send more.")
+    if left_out := len(of_a) + len(of_b) - 2 * len(matched):
+        closing.append(f"{left_out} load(s) have no partner in the other run, and are left out.")
+    stem, passed = comparison_stem(options.work_dir), not (worse or doubts)
+    data = {"format": 1, "mode": "perf", "a": str(folder_a.root), "b": str(folder_b.root), "margin": options.margin}
+    data = msgspec.to_builtins(data | {"passed": passed, "loads": pairs})
+    write_json(stem.with_suffix(".json"), data)
+    write_text(stem.with_suffix(".md"), as_document(pairs, closing, as_markdown) + "\n")
+    write_comparison_page(page := stem.with_suffix(".html"), pairs, closing, passed)
+    text = f"{as_document(pairs, closing, partial(as_text, style='github'))}\n\nReport: {page} (and .md, .json)"
+    return CommandResult(text, data | {"report": str(page)}, exit_status=int(not passed))
+
+
+def _title(load: Load) -> str:
+    return f"{load.model} on {load.name}"
+
+
+def _match(of_a: list[Load], of_b: list[Load]) -> list[tuple[Load, Load]]:
+    """Names need not agree where each run has only one to choose from."""
+    if len(of_a) == len(of_b) == 1:
+        return [(of_a[0], of_b[0])]
+    one_model_each = len({load.model for load in of_a}) == len({load.model for load in of_b}) == 1
+    return [(a, b) for a in of_a for b in of_b if a.name == b.name and (a.model == b.model or one_model_each)]
+
+
+def _pair(side_a: tuple[RunFolder, Load], side_b: tuple[RunFolder, Load], margin: float) -> LoadPair:
+    figures, settings, notes = [], [], []
+    for letter, (folder, load) in zip("AB", (side_a, side_b), strict=True):
+        if not len(requests := read_requests(folder, load)):
+            raise ConfigError(f"{_title(load)} in {folder.root} has no finished request. Run it again.")
+        measured, problem = measure(load, requests)
+        figures.append(measured)
+        settings.append(_settings(load, measured))
+        notes += [f"{letter}: {note}" for note in (load.stopped, problem, client_limit(load, measured)) if note]
+        notes += [f"{letter}: {each.metric} on {each.dataset} was {each.value:.2f}." for each in load.accuracy]
+    found, (first, second) = list(differences(*figures)), settings
+    changed = {
+        name: (first.get(name), second.get(name)) for name in first | second if first.get(name) != second.get(name)
+    }
+    verdicts = [each.verdict(margin) for each in found]
+    return LoadPair(_title(side_a[1]), _title(side_b[1]), found, verdicts, changed, notes, not figures[1].successes)
+
+
+def _settings(load: Load, figures: Figures) -> dict[str, Any]:
+    own = {name: getattr(load, name) for name in _SETTINGS}
+    return {"dataset": load.dataset, "stage": figures.stage, **own, **load.settings}

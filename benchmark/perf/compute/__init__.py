@@ -1,0 +1,1 @@
+"""The figures of a load, from its saved requests."""

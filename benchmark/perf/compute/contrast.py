@@ -1,0 +1,108 @@
+"""The difference between two loads, with 95% intervals.
+
+Neighbouring requests share a batch and a queue, so they are not independent. The bootstrap therefore draws
+blocks of consecutive requests.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from msgspec import Struct
+
+from ..store import Column
+from .serving import Distribution, Figures, per_request
+
+_BLOCKS, _FEWEST_REQUESTS, _DRAWS = 10, 10, 200
+_T95 = 2.262  # Student's t for 10 blocks
+_STATS = {"TTFT": ("Average", "Median", "P99"), "TPOT": ("Average", "P99"), "E2EL": ("Average", "P99")}
+_FAILED = "Failed Share"
+_RESOLUTION = 0.005  # a relative error that no number of requests removes: the client's own timing
+
+Interval = tuple[float, float] | None
+
+
+class FigureDifference(Struct):
+    metric: str
+    unit: str
+    a: float
+    b: float
+    change: float  # B less A: in percent of A, or in points for the failed share
+    ci95: Interval
+    higher_is_better: bool
+
+    def verdict(self, margin: float) -> str:
+        if not self.ci95:
+            return "too few requests"
+        low, high = self.ci95 if self.higher_is_better else (-self.ci95[1], -self.ci95[0])
+        if high < 0:
+            return "worse" if high < -margin else "worse, within the margin"
+        return "better" if low > 0 else "no clear change"
+
+
+class _Estimate(Struct):
+    unit: str
+    value: float
+    error: float | None  # standard
+
+
+def differences(a: Figures, b: Figures) -> Iterator[FigureDifference]:
+    """For each metric that both measured."""
+    of_a, of_b = _estimates(a), _estimates(b)
+    for metric, first in of_a.items():
+        if not (second := of_b.get(metric)) or not (first.value or metric == _FAILED):
+            continue
+        change, interval = _in_points(first, second) if metric == _FAILED else _in_percent(first, second)
+        yield FigureDifference(metric, first.unit, first.value, second.value, change, interval, "/s" in first.unit)
+
+
+def _in_points(a: _Estimate, b: _Estimate) -> tuple[float, Interval]:
+    change, half = b.value - a.value, _T95 * math.hypot(a.error or 0, b.error or 0)
+    return change, None if a.error is None or b.error is None else (change - half, change + half)
+
+
+def _in_percent(a: _Estimate, b: _Estimate) -> tuple[float, Interval]:
+    """The interval is that of the ratio's logarithm, so it cannot pass -100%."""
+    ratio = b.value / a.value
+    if a.error is None or b.error is None:
+        return 100 * (ratio - 1), None
+    factor = math.exp(_T95 * math.hypot(a.error / a.value, b.error / (b.value or 1), _RESOLUTION))
+    return 100 * (ratio - 1), (100 * (ratio / factor - 1), 100 * (ratio * factor - 1))
+
+
+def _estimates(figures: Figures) -> dict[str, _Estimate]:
+    requests = figures.requests
+    values, order = per_request(requests), np.argsort(requests.end)
+    blocks = np.array_split(order, _BLOCKS) if len(order) >= _FEWEST_REQUESTS else []
+    picks = np.random.default_rng(0).integers(_BLOCKS, size=(_DRAWS if blocks else 0, _BLOCKS))
+    seconds = np.empty(len(order))  # the share of the duration that ends with each request
+    seconds[order] = np.diff(requests.end[order], prepend=requests.start.min())
+    seconds *= figures.working_time / (seconds.sum() or 1)
+
+    def measure(rows: Column) -> dict[str, tuple[str, float | None]]:
+        def rate(amounts: Column) -> float | None:
+            return float(amounts[rows].sum() / span) if (span := seconds[rows].sum()) else None
+
+        found: dict[str, tuple[str, float | None]] = {"Request Throughput": ("req/s", rate(requests.success))}
+        if figures.tokens("output") is not None:
+            found["Output Token Throughput"] = ("token/s", rate(written))
+        for name, stats in _STATS.items():
+            milliseconds = Distribution(values[name][rows] * 1000)
+            found |= {f"{name} {stat}": ("ms", milliseconds.stat(stat)) for stat in stats}
+        return found | {_FAILED: ("%", 100 * (1 - float(requests.success[rows].mean())))}
+
+    written = np.nan_to_num(values["OutputTokens"])
+    draws = [measure(np.concatenate([blocks[block] for block in picked])) for picked in picks]
+    return {
+        metric: _Estimate(unit, value, _standard_error([draw[metric][1] for draw in draws]))
+        for metric, (unit, value) in measure(order).items()
+        if value is not None
+    }
+
+
+def _standard_error(draws: list[float | None]) -> float | None:
+    """A bootstrap of so few blocks understates it by a known factor."""
+    known = [value for value in draws if value is not None]
+    return float(np.std(known)) * (_BLOCKS / (_BLOCKS - 1)) ** 0.5 if known else None

@@ -1,0 +1,131 @@
+"""Takes the workers' batches: saves each request, keeps the answers that can be scored, and counts progress."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from time import perf_counter
+
+from msgspec import structs
+
+from ...core.records import Reply, Request
+from ...core.redaction import log
+from ...models.engine.client import Activity
+from ...models.tokenizer import Tokenizer
+from ...tasks.job import Job
+from ..store import Detail, Load, LoadWriter
+from .shard import Batch, Record
+
+
+class Recorder:
+    def __init__(
+        self,
+        load: Load,
+        writer: LoadWriter,
+        jobs: Sequence[Job],
+        scored: Collection[Job],
+        tokenizer: Tokenizer | None,
+        activity: Activity,
+        seconds: float | None,
+    ) -> None:
+        """`seconds` is given for a load that lasts a set time, and so has no count to show progress against."""
+        self._load, self._writer, self._jobs, self._scored = load, writer, jobs, set(scored)
+        self._tokenizer, self._activity, self._seconds = tokenizer, activity, seconds
+        self._turns: dict[tuple[int, int, int, int], list[Record]] = defaultdict(list)
+        self.stopped: str | None = None
+
+    async def take(self, batches: list[Batch]) -> None:
+        records = [record for batch in batches for record in batch.records]
+        if self._tokenizer and (uncounted := list(filter(_lacks_usage, records))):
+            await asyncio.to_thread(_count_tokens, self._tokenizer, uncounted)
+            self._load.counted_locally = True
+        if records:
+            self._writer.append((self._detail(record), record.points) for record in records)
+        for record in records:
+            self._count(record)
+            if self._jobs[record.job] in self._scored:
+                await self._keep_answer(record)
+        self._show_progress(sum(batch.in_flight for batch in batches))
+        if batches:
+            self._load.client_cpu = max(batch.cpu for batch in batches)
+            self._load.client_delay = max(batch.delay for batch in batches)
+        self.stopped = next((batch.stopped for batch in batches if batch.stopped), self.stopped)
+
+    def _show_progress(self, in_flight: int) -> None:
+        activity, now = self._activity, perf_counter()
+        activity.started, activity.in_flight = activity.started or now, in_flight
+        if self._seconds:
+            passed = (now - activity.started) / self._seconds if in_flight else 1
+            activity.total = max(activity.done + in_flight, round(activity.done / max(passed, 1e-3)))
+
+    def _detail(self, record: Record) -> Detail:
+        reply, points = record.reply or Reply(), memoryview(record.points).cast("d")
+        limit, written = record.max_out_len, reply.output_tokens
+        return Detail(
+            id=record.id,
+            turn_id=record.turn,
+            success=not record.cause,
+            cause=record.cause,
+            error_info=record.error,
+            input_tokens=reply.input_tokens,
+            output_tokens=written,
+            cached_tokens=reply.cached_tokens,
+            start=record.start,
+            ready=record.ready,
+            sent=record.sent,
+            first=points[1] if len(points) > 2 else None,
+            end=points[-1],
+            chunks=len(points) - 2,
+            reached_limit=written >= limit if limit and written is not None else None,
+            data_abbr=self._jobs[record.job].abbr,
+            input=record.prompt,
+            uuid=os.urandom(16).hex(),
+            prediction=reply.text,
+            db_name=self._load.db_name,
+            time_points={},
+            extra_details_data=({"reasoning": reply.reasoning} if reply.reasoning else {}) | (reply.extra or {}),
+        )
+
+    def _count(self, record: Record) -> None:
+        activity = self._activity
+        activity.done += record.last
+        if record.cause:
+            activity.errors, activity.last_error = activity.errors + 1, record.error or record.cause
+            log.debug("%s: %s", self._load.model, activity.last_error)
+        elif record.reply:
+            activity.output_tokens += record.reply.output_tokens or 0
+
+    async def _keep_answer(self, record: Record) -> None:
+        """The inferencer is given the recorded replies, so the answer is what an accuracy run would store."""
+        key = (record.job, record.id, record.repeat, record.lap)
+        self._turns[key].append(record)
+        if not record.last:
+            return
+        turns = self._turns.pop(key)
+        replies = [turn.reply for turn in reversed(turns) if turn.reply]
+
+        async def replay(_: Request) -> Reply:
+            return replies.pop()
+
+        if record.reply and not self._jobs[record.job].answers.line(record.id, record.repeat):
+            seconds = memoryview(record.points).cast("d")[-1] - turns[0].sent
+            await self._jobs[record.job].ask(replay, record.id, record.repeat, seconds)
+
+
+def _lacks_usage(record: Record) -> bool:
+    reply = record.reply
+    return bool(reply and not record.cause and (reply.input_tokens is None or reply.output_tokens is None))
+
+
+def _count_tokens(tokenizer: Tokenizer, records: list[Record]) -> None:
+    for record in records:
+        reply, prompt = record.reply or Reply(), record.prompt
+        asked = [prompt] if isinstance(prompt, str) else [str(message.get("prompt", "")) for message in prompt]
+        written, *read = tokenizer.count([reply.reasoning + str(reply.text), *asked])
+        record.reply = structs.replace(
+            reply,
+            input_tokens=sum(read) if reply.input_tokens is None else reply.input_tokens,
+            output_tokens=written if reply.output_tokens is None else reply.output_tokens,
+        )

@@ -1,0 +1,99 @@
+"""What a reader must know before quoting a load's figures."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ..compute.serving import Figures
+from ..store import Load, Requests
+from .report import LoadReport
+
+ASK_FOR_A_STREAM = "Use a streaming model config, or add --cfg-options models.stream=True."
+_BUSY_CORE, _LATE_LOOP_MS, _LATE_SENDS_MS = 0.9, 5, 10
+_LANE_WAIT_SECONDS = 0.005
+_REPLIES_A_STAGE = 5
+
+
+def client_limit(load: Load, figures: Figures) -> str | None:
+    cpu, delay = load.client_cpu or 0, (load.client_delay or 0) * 1000
+    lag = (figures.distributions["ClientLag"].stat("Average") or 0) * 1000
+    if cpu < _BUSY_CORE and delay < _LATE_LOOP_MS and not (load.scheduled and lag >= _LATE_SENDS_MS):
+        return None
+    return (
+        f"The client was the limit: its busiest worker used {cpu:.0%} of a core, saw events {delay:.1f} ms late and "
+        f"sent {lag:.1f} ms late, on average. The server may be faster than shown. "
+        f"Raise --load-workers (it was {load.workers}), or use a machine with idle cores."
+    )
+
+
+def notes(load: Load, report: LoadReport, requests: Requests) -> list[str]:
+    return [*_failures(report, requests), *_unmeasured(load, report, requests), *_shape(load, report, requests)]
+
+
+def _failures(report: LoadReport, requests: Requests) -> Iterator[str]:
+    if report.stopped:
+        yield f"The load ended early, and the figures cover what had finished. {report.stopped}"
+    for cause, count in report.failures.items():
+        words = " ".join((requests.error_info[requests.cause == cause][-1] or "").split())[:200]
+        example = f" The last: {words}" if words else ""
+        yield f"{count:,} of {report.samples:,} requests failed ({cause}), and were not retried.{example}"
+
+
+def _unmeasured(load: Load, report: LoadReport, requests: Requests) -> Iterator[str]:
+    done = requests.where(requests.success)
+    if not len(done):
+        return
+    if not done.chunks.any():
+        yield f"TTFT, TPOT and ITL were not measured: no reply was streamed. {ASK_FOR_A_STREAM}"
+    if uncounted := int(np.isnan(done.output_tokens).sum()):
+        yield f"{uncounted:,} replies had no usage, so token totals were not measured. Give a tokenizer with --path."
+    elif np.isnan(done.input_tokens).any():
+        yield "The server did not count input tokens, so their totals were not measured. Give a tokenizer with --path."
+    if load.counted_locally:
+        yield "Where the server sent no usage, token counts are the tokenizer's, and leave out the chat template."
+    streamed = (done.chunks > 0) & ~np.isnan(done.output_tokens)
+    if streamed.any() and (each := done.output_tokens[streamed].sum() / done.chunks[streamed].sum()) >= 1.5:
+        yield f"A chunk held {each:.1f} tokens on average. ITL is the gap between chunks, and TPOT the time per token."
+
+
+def _shape(load: Load, report: LoadReport, requests: Requests) -> Iterator[str]:
+    """Where the load was not the one that was meant."""
+    openings = requests.turn_id == 0
+    if load.scheduled and (waited := int((requests.ready - requests.start > _LANE_WAIT_SECONDS).sum())):
+        yield (
+            f"{waited:,} requests were due while all {load.concurrency:,} lanes were busy. Their wait counts in TTFT "
+            "and E2EL. Either the server is slower than the rate, or --batch-size is too low for it."
+        )
+    if not load.scheduled and (sent := int(openings.sum())) < load.concurrency and not load.stopped:
+        yield f"A concurrency of {load.concurrency:,} was never reached, with {sent:,} prompts sent. Send more."
+    latency = report.metrics["E2EL"]["Average"] or 0
+    if report.stage != "total" and report.common["Benchmark Duration"] < _REPLIES_A_STAGE * latency:
+        yield f"The {report.stage} stage is shorter than {_REPLIES_A_STAGE} replies, so it is a rough guide. Send more."
+    if load.repeats_earlier or (openings.sum() > load.prompts and not load.renews_prompts):
+        yield "Prompts were sent more than once, so a prefix cache may have served them. Synthetic ones are fresh."
+    limited = requests.reached_limit[requests.success & ~np.isnan(requests.reached_limit)]
+    if load.own_limits and len(limited) and limited.mean() < 0.9:
+        yield (
+            f"{1 - limited.mean():.0%} of the replies ended before their output length. For exact lengths, "
+            """add --generation-kwargs '{"ignore_eos": true}' if the server takes it."""
+        )
+    for score in report.accuracy:
+        over = "" if score.answered == score.samples else f", over the {score.answered:,} of {score.samples:,} answered"
+        yield f"Under this load, {score.metric} on {score.dataset} was {score.value:.2f}{over}."
+
+
+def capacity(steps: Sequence[tuple[Load, LoadReport]]) -> tuple[float | None, str]:
+    """The highest step of a sweep that meets the SLO with every lower one, and a sentence on it."""
+    missed = next((place for place, (_, report) in enumerate(steps) if not report.slo_met), len(steps))
+    first = steps[0][0]
+    what = f"{first.model} on {first.dataset}"
+    if not missed:
+        return None, f"{what} misses the SLO at the lowest {first.swept} tried, {first.level:g}."
+    load = steps[missed - 1][0]
+    text = f"{what} meets the SLO up to a {load.swept} of {load.level:g}"
+    if missed == len(steps):
+        return load.level, f"{text}, the highest tried" + (f": {load.ceiling}." if load.ceiling else ".")
+    doubt = " The client was the limit there, so the server may take more." * steps[missed][1].client_limited
+    return load.level, f"{text}, and misses it at {steps[missed][0].level:g}.{doubt}"
