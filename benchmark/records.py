@@ -1,3 +1,6 @@
-"""A released import path."""
+"""The records that users' own models, inferencers and evaluators work with."""
 
-from .core.records import *  # noqa: F403
+# ruff: noqa: F401
+from .core.grades import Grade
+from .core.messages import Image, Message, Text, ToolCall
+from .core.replies import Question, Reply, Request, Transcript, Usage

@@ -33,7 +33,7 @@ def write(folder, files):
 
 
 def grade(entry, reply, gold, row=None):
-    answer = entry.grading.extract(reply)
+    answer = entry.grading.extract(reply, row or {})
     return entry.grading.evaluator.grade(answer, gold, row or {}) if answer else None
 
 

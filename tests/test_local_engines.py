@@ -8,7 +8,7 @@ from importlib.util import find_spec
 import pytest
 from support.command import require
 
-from ais_bench.benchmark.core.records import Request
+from ais_bench.benchmark.core.replies import Request
 from ais_bench.benchmark.grading.reasoning import split_reasoning
 from ais_bench.benchmark.models import HuggingFaceBaseModel, HuggingFaceCausalLM, HuggingFacewithChatTemplate
 from ais_bench.benchmark.models.engine.faults import Cause
@@ -105,7 +105,7 @@ def expected(weights, request, **options):
 
 
 def results(replies):
-    return [reply.extra["loglikelihoods"] if reply.extra else reply.text for reply in replies]
+    return [[each.logprob for each in reply.likelihoods] or reply.text for reply in replies]
 
 
 @pytest.mark.parametrize(
@@ -279,7 +279,7 @@ def said(text, prompt="q", kind=HuggingFacewithChatTemplate, stop=(), limit=200,
         if not row.finish_reason:
             codec.extend(row, token)
     reply = codec.generated(row)
-    return reply.reasoning, reply.text, reply.finish_reason, reply.output_tokens
+    return reply.reasoning, reply.text, reply.finish_reason, reply.usage.output_tokens
 
 
 def test_stop_words_end_the_answer_and_never_the_reasoning():
@@ -325,12 +325,12 @@ def test_ignore_eos_goes_on_past_the_end_token(model_type):
     weights.generation_config.eos_token_id = list(range(260))
     replica = Replica(weights, generation_kwargs=dict(ignore_eos=True, eos_token_id=tiny.END))
     assert results(replica(Request("abc", 6), Request("abcde", 6))) == wanted
-    assert Replica(tiny.model(model_type, eos_token_id=list(range(260))))(Request("abc", 6))[0].output_tokens == 1
+    assert Replica(tiny.model(model_type, eos_token_id=list(range(260))))(Request("abc", 6))[0].usage.output_tokens == 1
 
 
 def test_min_out_len_holds_back_the_end_token():
     weights = tiny.model(eos_token_id=list(range(1, 260)))
-    assert [Replica(weights, min_out_len=n)(Request("abc", 4))[0].output_tokens for n in (None, 4)] == [1, 4]
+    assert [Replica(weights, min_out_len=n)(Request("abc", 4))[0].usage.output_tokens for n in (None, 4)] == [1, 4]
 
 
 def test_a_long_prompt_is_rejected_unless_truncation_is_asked_for():
@@ -341,8 +341,8 @@ def test_a_long_prompt_is_rejected_unless_truncation_is_asked_for():
     assert [fault.cause for fault in refused] == [Cause.CONTEXT_LENGTH] * 2
     assert (filled.output_tokens, filled.finish_reason) == (3, "length")
     reply, scored, _ = Replica(weights, max_seq_len=30, drop_middle=True)(*asked)
-    assert (reply.text, reply.extra) == (wanted[0], {"dropped_tokens": 40})
-    assert scored.extra["loglikelihoods"][0] == pytest.approx(wanted[1], abs=1e-3)
+    assert (reply.text, reply.notes) == (wanted[0], {"dropped_tokens": 40})
+    assert scored.likelihoods[0].logprob == pytest.approx(wanted[1], abs=1e-3)
 
 
 @pytest.mark.parametrize(

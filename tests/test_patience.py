@@ -1,6 +1,6 @@
 """When the engine gives up on an endpoint, and how far `auto` grows, on a made-up clock."""
 
-from ais_bench.benchmark.core.records import Reply
+from ais_bench.benchmark.core.replies import Reply
 from ais_bench.benchmark.models.engine.capacity import START, Capacity
 from ais_bench.benchmark.models.engine.faults import Cause, Fault
 from ais_bench.benchmark.models.engine.health import Health
@@ -51,7 +51,7 @@ def test_auto_goes_down_to_a_few_requests_only_when_many_are_refused():
         capacity = Capacity(0)
         for now in range(1, 100):
             for _ in range(replies_for_each_refusal):
-                capacity.replied(Reply(text="A"), 1, capacity.limit)
+                capacity.replied(Reply.of("A"), 1, capacity.limit)
             capacity.refused(now, now, None, asked_to_wait=False)
         return capacity.limit
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from ..core.records import Metric
+from ..core.grades import Metric
 from .intervals import Z95
 
 ASSUMED_SAMPLES = 4  # where a paper does not say how many it averaged

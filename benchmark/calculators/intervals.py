@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from ..core.records import Metric
+from ..core.grades import Metric
 
 Z95 = 1.959964
 

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Sequence
 
 from msgspec import Struct, structs
 
-from ..core.records import Counts, Metric
+from ..core.grades import Counts, Metric
 from .intervals import Mean
 from .repeats import consensus_at_k, majority_right_at_k, pass_at_k
 

@@ -10,13 +10,13 @@ from typing import Any
 from msgspec import structs
 
 from ..core.errors import RunError
-from ..core.records import Reply, Request
+from ..core.messages import stored_prompt
+from ..core.replies import Reply, Request, Send
 from ..models.base import Model
 from ..models.engine.faults import Cause, Fault
-from ..openicl.icl_inferencer.icl_base_inferencer import Send
 from ..openicl.prompter import Prompter
 from ..utils.prompt import Dialogue
-from .output import Output
+from .output import Output, our_prompt, saying
 
 
 @dataclass
@@ -31,7 +31,9 @@ class Exchange:
     reported: list[Any] = field(default_factory=list)
 
     async def ask(self, prompt: Any, max_out_len: int | None) -> Reply:
-        self.replies.append(await self.send(Request(prompt, max_out_len or self.max_out_len, repeat=self.repeat)))
+        self.replies.append(
+            await self.send(Request(our_prompt(prompt), max_out_len or self.max_out_len, repeat=self.repeat))
+        )
         return self.replies[-1]
 
     def result(self) -> Reply:
@@ -42,7 +44,7 @@ class Exchange:
             raise RunError("The inferencer reported no answer: call `output_handler.report_cache_info`.")
         output = self.reported[-1]
         if not isinstance(output, Output):
-            return structs.replace(last, text=output)
+            return saying(last, output)
         if output.error_info:
             raise Fault(Cause.REFUSED, str(output.error_info))
         return structs.replace(output.reply(None), unopened_thought=last.unopened_thought)
@@ -64,14 +66,14 @@ class ModelView:
         return exchange.max_out_len if (exchange := current.get(None)) else None
 
     def parse_template(self, prompt: Dialogue, mode: str = "gen") -> Any:
-        return self._model.formatter.format(prompt, generate=mode == "gen")
+        return stored_prompt(self._model.formatter.format(prompt, generate=mode == "gen"))
 
     def generate(self, input: Any, max_out_len: int | None, output: Output | None = None, **unused: Any) -> Any:
         """With an `output`, a coroutine that fills it in. Without, the texts for a list of inputs."""
         exchange = current.get()
         if output is None:
             asked = [asyncio.run_coroutine_threadsafe(exchange.ask(one, max_out_len), exchange.loop) for one in input]
-            return [reply.result().text for reply in asked]
+            return [reply.result().prediction for reply in asked]
 
         async def fill() -> None:
             output.input = input

@@ -9,16 +9,16 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import Any
 
+from ..config.describe import source_digest
 from ..core.errors import ConfigError, user_code
-from ..core.records import Question, Reply
+from ..core.messages import Json
 from ..core.redaction import log
+from ..core.replies import Question, Send, Transcript
 from ..models.base import Model
-from ..openicl.icl_inferencer.icl_base_inferencer import Send
 from ..openicl.icl_inferencer.icl_gen_inferencer import GenInferencer, cut_at_stop
 from ..openicl.prompter import Prompter
 from .exchange import Exchange, GenInferencerOutputHandler, ModelView, RetrieverView, current
-from .output import RequestOutput
-from .user_class import source_digest
+from .output import RequestOutput, our_prompt
 
 _HOOKS = ("get_data_list", "do_request", "batch_inference")
 _MOST_THREADS = 256
@@ -32,11 +32,19 @@ class _StatusCounter:
     post = rev = failed = finish = case_finish = _counted
 
 
-class _Extra(dict[str, Any]):
-    """A question's `extra`. The items enter its fingerprint; the attributes do not."""
+class _Listed(Question, frozen=True, kw_only=True):
+    """One of the dicts that `get_data_list` returned."""
 
     data: dict[str, Any]
     model: Model
+    code: str  # a hash of the user's class
+
+    def origin_prompt(self) -> Any:
+        return self.data["prompt"]
+
+    def details(self) -> Json:
+        own = {key: value for key, value in self.data.items() if key not in ("prompt", "index", "gold", "data_abbr")}
+        return own | {"inferencer": self.code}
 
 
 class ListingInferencer(GenInferencer):
@@ -69,7 +77,12 @@ class ListingInferencer(GenInferencer):
         golds = retriever.get_gold_ans()
         questions = (GenInferencer.question(self, prompter, model, n) for n in range(len(prompter.reader.test)))
         return [
-            {"prompt": each.prompt, "data_abbr": prompter.abbr, "index": each.id, "max_out_len": each.max_out_len}
+            {
+                "prompt": each.origin_prompt(),
+                "data_abbr": prompter.abbr,
+                "index": each.id,
+                "max_out_len": each.max_out_len,
+            }
             | ({"gold": golds[each.id]} if golds else {})
             for each in questions
         ]
@@ -93,11 +106,9 @@ class ListingInferencer(GenInferencer):
             if len(listed) != len(prompter.reader.test) or not all("prompt" in data for data in listed):
                 raise ConfigError("`get_data_list` must return one dict with a `prompt` for each row.")
             self._lists[prompter, model] = listed
-        data = self._lists[prompter, model][position]
-        own = {key: value for key, value in data.items() if key not in ("prompt", "index", "gold", "data_abbr")}
-        extra = _Extra(own, inferencer=self._source)
-        extra.data, extra.model = data | {"index": position}, model
-        return Question(position, data["prompt"], data.get("max_out_len"), self.stop, extra)
+        data = self._lists[prompter, model][position] | {"index": position}
+        prompt, limit = our_prompt(data["prompt"]), data.get("max_out_len")
+        return _Listed(position, prompt, limit, self.stop, data=data, model=model, code=self._source)
 
     @cached_property
     def _source(self) -> str:
@@ -110,8 +121,9 @@ class ListingInferencer(GenInferencer):
     def _defines(self, hook: str) -> bool:
         return getattr(type(self), hook) is not getattr(ListingInferencer, hook)
 
-    async def answer(self, send: Send, question: Question, repeat: int) -> Reply:
-        data, model = copy.deepcopy(question.extra.data) | {"max_out_len": question.max_out_len}, question.extra.model
+    async def answer(self, send: Send, question: Question, repeat: int) -> Transcript:
+        assert isinstance(question, _Listed)
+        data, model = copy.deepcopy(question.data) | {"max_out_len": question.max_out_len}, question.model
         exchange = Exchange(send, repeat, question.max_out_len, asyncio.get_running_loop())
         _model.set(ModelView(model))
         current.set(exchange)
@@ -123,8 +135,7 @@ class ListingInferencer(GenInferencer):
             )
         else:
             await self.do_request(data, None, None)
-        reply = exchange.result()
-        return cut_at_stop(reply, question.stop) if question.stop and isinstance(reply.text, str) else reply
+        return Transcript([cut_at_stop(exchange.result(), question.stop)])
 
 
 class BaseApiInferencer(ListingInferencer):

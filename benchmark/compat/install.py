@@ -10,8 +10,8 @@ from typing import Any
 from ..config.execute import Dialect
 from ..core.errors import ConfigError
 from ..core.introspection import own_classes
-from ..core.records import Prediction
 from ..core.registry import ICL_EVALUATORS, ICL_INFERENCERS, ICL_PROMPT_TEMPLATES, MODELS
+from ..store.prediction import Prediction
 from . import opencompass
 from .import_map import opencompass_mapped, resolved
 from .importer import ForeignImporter

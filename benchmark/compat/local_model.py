@@ -9,16 +9,17 @@ from contextlib import asynccontextmanager
 from typing import Any
 
 from ..core.errors import RunError
-from ..core.records import Reply, Request, Timing
+from ..core.redaction import log
+from ..core.replies import Reply, Request, Timing, Usage
 from ..models.base import Backend, Model
-from .user_class import UserClass
+from .output import saying, their_prompt
 
 
-class BaseModel(UserClass, Model):
+class BaseModel(Model):
     """A subclass defines `generate`, which gets up to `batch_size` plain texts at a time, always in one thread."""
 
     is_service, is_api, chat = False, False, False
-    name_key = "path"
+    name_key, takes_parameters, logger = "path", False, log
 
     def __init__(
         self,
@@ -63,7 +64,7 @@ class BaseModel(UserClass, Model):
         if isinstance(texts, str) or not hasattr(texts, "__len__") or len(texts) != len(prompts):
             raise RunError(f"{type(self).__name__}.generate must return a list with one text for each input.")
         return [
-            Reply(text, "", "stop", self.get_token_len(prompt), self.get_token_len(text))
+            saying(Reply(finish_reason="stop", usage=Usage(self.get_token_len(prompt), self.get_token_len(text))), text)
             for prompt, text in zip(prompts, texts, strict=True)
         ]
 
@@ -81,7 +82,7 @@ class _Batches:
             self._open[limit] = ([], asyncio.create_task(self._run(limit)))
         prompts, batch = self._open[limit]
         place = len(prompts)
-        prompts.append(request.prompt)
+        prompts.append(their_prompt(request.prompt))
         return (await asyncio.shield(batch))[place]
 
     async def _run(self, limit: int | None) -> list[Reply]:

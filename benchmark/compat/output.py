@@ -2,9 +2,29 @@
 
 from __future__ import annotations
 
-from typing import Any
+from copy import deepcopy
+from typing import Any, cast
 
-from ..core.records import Reply
+from ..core.messages import Message, Prompt, stored_prompt
+from ..core.replies import Reply, Usage
+
+
+def saying(reply: Reply, content: Any) -> Reply:
+    """The reply with the content that a user's code gave, which need not be text."""
+    return reply.with_text(content) if isinstance(content, str) else reply.with_text("", answer=content)
+
+
+def our_prompt(given: Any) -> Prompt:
+    """AISBench's list of {role, prompt} as messages. Any other value is for the user's own model, and stays."""
+    if isinstance(given, list) and all(isinstance(turn, dict) and {"role", "prompt"} <= turn.keys() for turn in given):
+        return [Message.said_by(turn["role"], turn["prompt"]) for turn in given]
+    return cast(Prompt, given)
+
+
+def their_prompt(prompt: Prompt) -> Any:
+    """The reverse of `our_prompt`, as a copy that a hook may change."""
+    is_messages = isinstance(prompt, list) and all(isinstance(message, Message) for message in prompt)
+    return deepcopy(stored_prompt(prompt) if is_messages else prompt)
 
 
 class Output:
@@ -28,21 +48,25 @@ class Output:
         """Accepted: the engine keeps the time."""
 
     def fill(self, reply: Reply) -> None:
-        self.content, self.reasoning_content, self.finish_reason = reply.text, reply.reasoning, reply.finish_reason
-        self.input_tokens, self.output_tokens = reply.input_tokens, reply.output_tokens
+        self.content, self.reasoning_content, self.finish_reason = (
+            reply.prediction,
+            reply.reasoning,
+            reply.finish_reason,
+        )
+        self.input_tokens, self.output_tokens = reply.usage.input_tokens, reply.usage.output_tokens
         self.success, self.error_info = not reply.rejected, reply.error or ""
 
     def reply(self, max_out_len: int | None) -> Reply:
         used_up = max_out_len and (self.output_tokens or 0) >= max_out_len
-        extra = {name: value for name in ("extra_perf_data", "extra_details_data") if (value := getattr(self, name))}
-        return Reply(
-            text="" if self.content is None else self.content,
-            reasoning=self.reasoning_content or "",
+        notes = {"extra_perf_data": self.extra_perf_data, "extra_details_data": self.extra_details_data}
+        reply = Reply.of(
+            "",
+            self.reasoning_content or "",
             finish_reason=self.finish_reason or ("length" if used_up else "stop"),
-            input_tokens=self.input_tokens or None,
-            output_tokens=self.output_tokens or None,
-            extra=extra or None,
+            usage=Usage(self.input_tokens or None, self.output_tokens or None),
+            notes={name: value for name, value in notes.items() if value} or None,
         )
+        return saying(reply, self.content)
 
 
 class RequestOutput(Output):

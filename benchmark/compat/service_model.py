@@ -16,15 +16,14 @@ from yarl import URL
 
 from ..core.errors import ConfigError, RunError
 from ..core.introspection import own_classes
-from ..core.records import Reply, Request
-from ..core.redaction import redacted_url
+from ..core.redaction import log, redacted_url
+from ..core.replies import Reply, Request
 from ..models.engine.faults import Cause, Fault
 from ..models.engine.responses import Call, Reader, ServiceError, unreadable
 from ..models.formatting import Formatter
 from ..models.protocols.openai_compatible import VLLMCustomAPI
 from ..models.protocols.service import ServiceModel
-from .output import Output, RequestOutput
-from .user_class import UserClass
+from .output import Output, RequestOutput, our_prompt, their_prompt
 
 _HOOKS = ("_get_url", "get_request_body", "parse_text_response", "parse_stream_response")
 
@@ -37,10 +36,10 @@ class _Attempt(RequestOutput):
     held = 0  # characters that `reader` has of a stream; they reach `content` at its end
 
 
-class Hooks(UserClass, ServiceModel):
+class Hooks(ServiceModel):
     """Sends through the four hooks. Each defaults to the shipped protocol that the class derives from, if any."""
 
-    is_api = True
+    is_api, logger = True, log
     url: str = ""
 
     @property
@@ -56,7 +55,9 @@ class Hooks(UserClass, ServiceModel):
 
     async def get_request_body(self, input: Any, max_out_len: int | None, output: Any, **args: Any) -> Any:
         output.input = input
-        return self.body(Request(input, max_out_len, output.request.stop))
+        unchanged = input == their_prompt(output.request.prompt)
+        prompt = output.request.prompt if unchanged else our_prompt(input)
+        return self.body(Request(prompt, max_out_len, output.request.stop))
 
     async def parse_text_response(self, data: Any, output: Any) -> None:
         output.reader = self.reader(output.request)
@@ -97,8 +98,8 @@ class Hooks(UserClass, ServiceModel):
         output.request, output.uuid = request, os.urandom(16).hex()
         # Hooks read `generation_kwargs`, and often change it: each request gets its own copy, and its own seed.
         self.generation_kwargs = self._sampling
-        self.generation_kwargs = dict(self.sampling(request.repeat))
-        body = self.get_request_body(copy.deepcopy(request.prompt), request.max_out_len, output)
+        self.generation_kwargs = self.sampling(request.repeat) | (request.parameters or {})
+        body = self.get_request_body(their_prompt(request.prompt), request.max_out_len, output)
         body = await body if iscoroutine(body) else body
         parse = self.parse_stream_response if self.stream else self.parse_text_response
         return Call(self._own_url, self.headers, body, _HookReader(parse, output), self.stream)
@@ -190,8 +191,8 @@ class _HookReader:
                 output.content = output.content or shipped.text
                 output.reasoning_content = output.reasoning_content or shipped.reasoning
             output.finish_reason = output.finish_reason or shipped.finish_reason
-            output.input_tokens = output.input_tokens or shipped.input_tokens
-            output.output_tokens = output.output_tokens or shipped.output_tokens
+            output.input_tokens = output.input_tokens or shipped.usage.input_tokens
+            output.output_tokens = output.output_tokens or shipped.usage.output_tokens
         return output.reply(output.request.max_out_len)
 
 

@@ -7,7 +7,7 @@ import hashlib
 import json
 from typing import Any
 
-from ..core.introspection import contents, is_ours
+from ..core.introspection import contents, is_ours, own_classes
 from ..core.redaction import redact, redacted
 
 
@@ -54,3 +54,8 @@ def as_python(variables: dict[str, Any]) -> str:
         else:
             lines.append(f"{name} = {value!r}")
     return redact("\n".join(lines)) + "\n"
+
+
+def source_digest(kind: type) -> str:
+    """A hash of the user's part of a class."""
+    return digest(own_classes(kind), 6)

@@ -15,8 +15,8 @@ from zlib import crc32
 from mmengine.config import ConfigDict
 
 from ..core.errors import ConfigError, suggestion, user_code
-from ..core.records import Prediction
 from ..core.redaction import log
+from ..store.prediction import Prediction
 from .catalog import SHIPPED_PACKAGE, shipped_root
 from .user_modules import MODULE_PREFIX, put_on_import_path
 

@@ -60,9 +60,16 @@ def _override_models(models: list[Entry], options: Options) -> None:
         add_sampling(model, sampling)
 
 
+def _model_class(model: Entry) -> Any:
+    kind = MODELS.split(model)[0]
+    if not hasattr(kind, "name_key"):
+        raise ConfigError(f"The `type` of the model `{model.get('abbr')}` must be a subclass of Model.")
+    return kind
+
+
 def add_sampling(model: Entry, sampling: Entry) -> None:
     """None removes a value. A temperature means sampling, which transformers does only when told to."""
-    greedy = getattr(MODELS.split(model)[0], "needs_do_sample", False)
+    greedy = _model_class(model).needs_do_sample
     implied = {"do_sample": True} if greedy and sampling.get("temperature") else {}
     merged = (model.get("generation_kwargs") or {}) | implied | sampling
     model["generation_kwargs"] = {k: v for k, v in merged.items() if v is not None or k not in sampling}
@@ -73,7 +80,7 @@ def _named(models: list[Entry], names: list[str]) -> list[Entry]:
         raise ConfigError("Duplicate abbr: --model-name repeats a name.")
     named = []
     for model in models:
-        key = getattr(MODELS.split(model)[0], "name_key", "model")
+        key = _model_class(model).name_key
         for name in names:
             named.append(plain(model) | {key: name})
             if len(names) > 1:

@@ -6,7 +6,7 @@ import functools
 import importlib
 import inspect
 import pkgutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar, overload
 
 from mmengine.registry import Registry as MMEngineRegistry
@@ -138,13 +138,14 @@ class Registry(MMEngineRegistry):  # type: ignore[misc]
         with user_code(f"Building the {self.name} {target.__name__}"):
             return target(**arguments)
 
-    def bind(self, cfg: Any) -> Callable[[Any], Any]:
-        """A function of one text, with the config's other keys filled in."""
+    def bind(self, cfg: Any, supplied: Sequence[str] = ()) -> Callable[[Any], Any]:
+        """A function of one text, with the config's other keys filled in. The caller gives those in `supplied`."""
         target, arguments = self.split(cfg)
         if not arguments and not inspect.isfunction(target):
             return target  # type: ignore[no-any-return]  # such as str.strip
-        text = next(iter(parameters(target)[0]), "text")
-        check_arguments(target, {text: "", **arguments}, f"the {self.name} {getattr(target, '__name__', '')}")
+        names = list(parameters(target)[0]) or ["text"]
+        later = dict.fromkeys(name for name in names if name == names[0] or name in supplied)
+        check_arguments(target, later | arguments, f"the {self.name} {getattr(target, '__name__', '')}")
         return functools.partial(target, **arguments)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..core.errors import ConfigError
-from ..core.records import Row
+from ..core.grades import Row
 from ..core.registry import LOAD_DATASET
 from .base import Benchmark
 from .utils.datasets import get_data_path

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, ClassVar
 
 from ..core.errors import ConfigError
-from ..core.records import Row
+from ..core.grades import Row
 from ..core.registry import check_arguments
 from ..openicl.icl_dataset_reader import DatasetReader
 from ..openicl.table import Table

@@ -11,10 +11,10 @@ from typing import Any
 from msgspec import Struct
 
 from ..core.errors import ConfigError
-from ..core.records import Grade, Row
+from ..core.grades import Grade, Row
 from ..core.registry import ICL_EVALUATORS, LOAD_DATASET, TEXT_POSTPROCESSORS
 from ..grading.choice import extract_choice
-from ..grading.extracted import Extracted
+from ..grading.extracted import Extracted, is_stated
 from ..grading.number import extract_number, number_value
 from ..grading.short_answer import extract_short_answer, extract_word
 from ..openicl.icl_evaluator import SampleEvaluator
@@ -138,7 +138,7 @@ def bbh_second_opinion(text: str, task: str) -> str:
     """Our reading, written as the golds are, so that it differs from the authors' only where the answer does."""
     answer = bbh_postprocess(text, task)
     lettered = isinstance(BBH_TASKS[task][1], str) and len(answer) == 1
-    return Extracted(f"({answer})", stated=getattr(answer, "stated", True)) if lettered else answer
+    return Extracted(f"({answer})", stated=is_stated(answer)) if lettered else answer
 
 
 @TEXT_POSTPROCESSORS.register_module()

@@ -11,7 +11,7 @@ from typing import Any
 from msgspec import Struct, field
 
 from ..core.errors import ConfigError
-from ..core.records import Grade, Row
+from ..core.grades import Grade, Row
 from ..core.registry import ICL_EVALUATORS, LOAD_DATASET
 from ..grading.extracted import Extracted
 from ..grading.short_answer import extract_short_answer

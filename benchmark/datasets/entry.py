@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from ..config.describe import digest
 from ..core.errors import ConfigError, check_keys, suggestion, user_code
+from ..core.grades import Row
 from ..core.introspection import is_ours
-from ..core.records import Row
 from ..core.redaction import log
-from ..core.registry import ICL_EVALUATORS, ICL_INFERENCERS, LOAD_DATASET, TEXT_POSTPROCESSORS, Registry
+from ..core.registry import ICL_EVALUATORS, ICL_INFERENCERS, LOAD_DATASET, TEXT_POSTPROCESSORS, Registry, parameters
+from ..grading.extracted import SECOND_OPINIONS
 from ..openicl.icl_evaluator import BaseEvaluator, SampleEvaluator
 from ..openicl.icl_inferencer import BaseInferencer, GenInferencer
 from ..openicl.prompter import Prompter
 from .base import BaseDataset
-from .custom import OptionSimAccEvaluator
 
 Postprocess = Callable[[Any], Any]
 _ENTRY_KEYS = ("type", "abbr", "reader_cfg", "infer_cfg", "eval_cfg", "judge_infer_cfg", "n", "k")
@@ -50,20 +51,9 @@ class Grading:
     """An `eval_cfg`, built."""
 
     evaluator: BaseEvaluator
-    extract: Postprocess | None
-    second_opinion: Postprocess | None  # our extractor, where `extract` is a published rule
-    clean_reference: Postprocess | None
-    extract_in_row: Callable[[Any, Row], Any] | None = None  # the evaluator's own `extract(text, row)`
-
-    @property
-    def extracts(self) -> bool:
-        return bool(self.extract or self.extract_in_row)
-
-    def read(self, text: Any, row: Row) -> Any:
-        """The answer in a reply. A configured postprocessor outranks the evaluator's own reading."""
-        if self.extract:
-            return self.extract(text)
-        return self.extract_in_row(text, row) if self.extract_in_row else text
+    extract: Callable[[Any, Row], Any] | None = None  # from a reply and its row to the answer
+    second_opinion: Postprocess | None = None  # our extractor, where `extract` is a published rule
+    clean_reference: Postprocess | None = None
 
 
 @dataclass(frozen=True)
@@ -118,18 +108,30 @@ def _with_types_resolved(eval_cfg: dict[str, Any]) -> dict[str, Any]:
 
 def build_grading(eval_cfg: dict[str, Any]) -> Grading:
     check_keys(eval_cfg, _EVAL_KEYS, "`eval_cfg`")
-    extract, second_opinion, clean_reference = (
-        TEXT_POSTPROCESSORS.bind(cfg) if (cfg := eval_cfg.get(key)) else None
-        for key in ("pred_postprocessor", "second_opinion", "dataset_postprocessor")
+    second_opinion, clean_reference = (
+        TEXT_POSTPROCESSORS.bind(eval_cfg[key]) if eval_cfg.get(key) else None
+        for key in ("second_opinion", "dataset_postprocessor")
     )
-    second_opinion = second_opinion or getattr(getattr(extract, "func", None), "second_opinion", None)
     evaluator = ICL_EVALUATORS.build(eval_cfg.get("evaluator") or "AccEvaluator")
-    if getattr(type(evaluator), "score", None) is BaseEvaluator.score and not isinstance(evaluator, SampleEvaluator):
-        raise ConfigError(f"The evaluator {type(evaluator).__name__} must define `score(predictions, references)`.")
-    if not extract and getattr(type(evaluator), "score", None) is SampleEvaluator.score:  # an own `score` gets it all
-        extract = getattr(evaluator, "default_postprocessor", None)
-    in_row = evaluator.extract if isinstance(evaluator, OptionSimAccEvaluator) else None
-    return Grading(evaluator, extract, second_opinion, clean_reference, in_row)
+    if not isinstance(evaluator, BaseEvaluator) or type(evaluator).score is BaseEvaluator.score:
+        name = type(evaluator).__name__
+        raise ConfigError(f"The evaluator {name} must define `score(predictions, references)`, as a BaseEvaluator.")
+    extract = None
+    if cfg := eval_cfg.get("pred_postprocessor"):
+        extract = build_extractor(cfg)
+        second_opinion = second_opinion or SECOND_OPINIONS.get(TEXT_POSTPROCESSORS.split(cfg)[0])
+    elif isinstance(evaluator, SampleEvaluator) and evaluator.grades_samples and evaluator.reads_replies:
+        extract = evaluator.find_answer
+    return Grading(evaluator, extract, second_opinion, clean_reference)
+
+
+def build_extractor(cfg: Any) -> Callable[[Any, Row], Any]:
+    """A postprocessor that has a parameter `row` is given the reply's row."""
+    postprocess: Any = TEXT_POSTPROCESSORS.bind(cfg, supplied=("row",))
+    function = TEXT_POSTPROCESSORS.split(cfg)[0]
+    if inspect.isfunction(function) and "row" in parameters(function)[0]:
+        return lambda text, row: postprocess(text, row=row)
+    return lambda text, row: postprocess(text)
 
 
 def build_dataset(cfg: dict[str, Any]) -> DatasetEntry:
@@ -167,7 +169,7 @@ def _build(cfg: dict[str, Any]) -> DatasetEntry:
 
 
 def _check_prompts(dataset: BaseDataset, prompter: Prompter, inferencer: BaseInferencer) -> None:
-    placeholders = getattr(prompter.template, "columns", ())
+    placeholders = prompter.template.columns
     named = sorted(filter(str.isidentifier, placeholders))
     if named and type(inferencer) is GenInferencer and prompter.row(0).keys().isdisjoint(placeholders):
         columns = ", ".join(dataset.test.column_names)

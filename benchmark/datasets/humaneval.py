@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import Struct, structs
 
-from ..core.records import Grade, Row
+from ..core.grades import Grade, Row
 from ..core.registry import ICL_EVALUATORS, LOAD_DATASET, TEXT_POSTPROCESSORS
 from ..grading.code import completions, defines, extract_function
 from ..grading.sandbox import Program

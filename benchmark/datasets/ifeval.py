@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import Struct, structs
 
 from ..core.errors import ConfigError, suggestion
-from ..core.records import Grade, Row
+from ..core.grades import Grade, Row
 from ..core.registry import ICL_EVALUATORS, LOAD_DATASET
 from ..grading.ifeval import CHECKS, follows, follows_loosely
 from ..openicl.icl_evaluator import SampleEvaluator

@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from ..core.errors import ConfigError
-from ..core.records import Row
+from ..core.grades import Row
 from ..core.registry import LOAD_DATASET, TEXT_POSTPROCESSORS
 from ..grading.maths_answer import extract_maths, gold_expression
 from ..openicl.icl_evaluator import MATHEvaluator

@@ -10,7 +10,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from ..core.errors import ConfigError
-from ..core.records import Row
+from ..core.grades import Row
 from ..core.registry import ICL_EVALUATORS, LOAD_DATASET, TEXT_POSTPROCESSORS
 from ..grading.number import extract_number, number_value
 from ..openicl.icl_evaluator import NumberEvaluator

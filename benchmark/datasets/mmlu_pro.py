@@ -11,7 +11,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from ..core.records import Grade, Row
+from ..core.grades import Grade, Row
 from ..core.registry import ICL_EVALUATORS, LOAD_DATASET, TEXT_POSTPROCESSORS
 from ..grading.choice import extract_choice
 from ..grading.extracted import Extracted, published_rule

@@ -10,7 +10,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from ..core.errors import ConfigError
-from ..core.records import Row
+from ..core.grades import Row
 from ..core.registry import LOAD_DATASET
 from .utils.datasets import get_data_path
 from .utils.files import typed_rows

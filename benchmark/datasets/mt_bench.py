@@ -5,18 +5,18 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from ..core.errors import ConfigError
-from ..core.records import Grade, Question, Reply, Request, Row
+from ..core.grades import Grade, Row
+from ..core.messages import Json, Prompt, stored_prompt
 from ..core.registry import ICL_EVALUATORS, ICL_INFERENCERS, ICL_PROMPT_TEMPLATES, LOAD_DATASET, TEXT_POSTPROCESSORS
+from ..core.replies import Question, Reply, Send, Transcript
 from ..grading.verdict import read_rating
 from ..models.base import Model
 from ..openicl.icl_evaluator import SampleEvaluator
 from ..openicl.icl_inferencer import BaseInferencer
-from ..openicl.icl_inferencer.icl_base_inferencer import Send
-from ..openicl.icl_inferencer.icl_multiturn_inferencer import usage_of
-from ..openicl.icl_prompt_template import BasePromptTemplate, Text
+from ..openicl.icl_prompt_template import BasePromptTemplate, TextTemplate
 from ..openicl.prompter import Prompter
 from ..utils.prompt import Dialogue, Turn
 from .base import Benchmark, Rows
@@ -103,25 +103,30 @@ class MTBenchJudgeTemplate(BasePromptTemplate):
         values = {"question": row["question"][0], "answer": replies[0]}
         for name, texts in (("question", row["question"]), ("answer", replies), ("ref_answer", row["answer"])):
             values |= {f"{name}_{turn}": texts[turn - 1] for turn in _TURNS}
-        return [Turn("SYSTEM", system, "begin", "HUMAN"), Turn("HUMAN", Text(template).fill(values))]
+        return [Turn("SYSTEM", system, "begin", "HUMAN"), Turn("HUMAN", TextTemplate(template).fill(values))]
+
+
+class _Ratings(Question, frozen=True, kw_only=True):
+    prompts: list[Prompt]  # one for each turn
+
+    def origin_prompt(self) -> Json:
+        return list(map(stored_prompt, self.prompts))
 
 
 @ICL_INFERENCERS.register_module()
 class MTBenchJudgeInferencer(BaseInferencer):
     """One request for each turn. The prediction is the list of the judge's replies."""
 
-    takes_turns = True
-
     def question(self, prompter: Prompter, model: Model, position: int) -> Question:
         row = prompter.row(position)
-        return Question(position, [model.formatter.format(prompter.dialogue(position, row, turn)) for turn in _TURNS])
+        prompts = [model.formatter.format(prompter.dialogue(position, row, turn)) for turn in _TURNS]
+        return _Ratings(position, prompts[0], prompts=prompts)
 
-    def first_request(self, question: Question, repeat: int = 0) -> Request:
-        return Request(question.prompt[0], question.max_out_len, repeat=repeat)
-
-    async def answer(self, send: Send, question: Question, repeat: int) -> Reply:
-        replies = [await send(Request(prompt, question.max_out_len, repeat=repeat)) for prompt in question.prompt]
-        return Reply([reply.text for reply in replies], finish_reason="stop", **usage_of(replies))
+    async def answer(self, send: Send, question: Question, repeat: int) -> Transcript:
+        assert isinstance(question, _Ratings)
+        first, second = [await send(question.request(repeat, prompt)) for prompt in question.prompts]
+        both = Reply(answer=[first.text, second.text], finish_reason="stop", usage=first.usage + second.usage)
+        return Transcript([structs.replace(both, model=second.model)])
 
 
 @TEXT_POSTPROCESSORS.register_module()

@@ -13,7 +13,7 @@ import msgspec
 from msgspec import Struct, field
 
 from ..core.errors import ConfigError
-from ..core.records import Row
+from ..core.grades import Row
 from ..core.registry import LOAD_DATASET
 from .utils.datasets import get_data_path
 from .utils.files import first_file, json_lines, text_lines

@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 
 from ..config.values import checked
 from ..core.errors import ConfigError
-from ..core.records import Row
+from ..core.grades import Row
 from ..core.registry import LOAD_DATASET
 from .utils.filler import Filler, Generated
 
@@ -117,4 +117,4 @@ class SyntheticDataset(Generated):
         prefix = filler.text(shared, generator) + " " * bool(shared)
         for length, limit in zip(lengths, limits, strict=True):
             question = (prefix + filler.text(length - shared, generator)).rstrip()
-            yield {"question": question, "answer": "", "max_out_len": output_len or limit, "own_from": len(prefix)}
+            yield {"question": question, "answer": "", "max_out_len": output_len or limit, "prefix_end": len(prefix)}

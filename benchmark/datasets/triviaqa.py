@@ -14,7 +14,7 @@ import msgspec
 from msgspec import Struct
 
 from ..core.errors import ConfigError
-from ..core.records import Grade, Row
+from ..core.grades import Grade, Row
 from ..core.registry import ICL_EVALUATORS, LOAD_DATASET
 from ..grading.extracted import Extracted
 from ..grading.overlap import best_overlap

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+SECOND_OPINIONS: dict[Callable[..., Any], Callable[[str], str]] = {}  # by published rule
 
 
 class Extracted(str):
@@ -19,6 +20,11 @@ class Extracted(str):
         return answer
 
 
+def is_stated(answer: Any) -> bool:
+    """Whether the reply declared this answer. What a user's postprocessor returns is taken to be."""
+    return answer.stated if isinstance(answer, Extracted) else True
+
+
 def published_rule(second_opinion: Callable[[str], str]) -> Callable[[Function], Function]:
     """Marks a postprocessor that keeps a published rule exactly, faults included.
 
@@ -26,7 +32,7 @@ def published_rule(second_opinion: Callable[[str], str]) -> Callable[[Function],
     """
 
     def mark(function: Function) -> Function:
-        function.second_opinion = second_opinion  # type: ignore[attr-defined]
+        SECOND_OPINIONS[function] = second_opinion
         return function
 
     return mark

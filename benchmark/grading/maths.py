@@ -11,7 +11,7 @@ from concurrent.futures import Future
 from functools import cache
 from typing import Any
 
-from ..core.records import Grade
+from ..core.grades import Grade
 from ..core.workers import read_frame, start_worker, write_message
 from .maths_exact import comparable_forms, exact_verdict, ordered_parts, with_both_signs
 

@@ -12,7 +12,7 @@ from ..config.describe import as_data
 from ..config.options.run import SAMPLING_KEYS
 from ..config.values import checked
 from ..core.errors import ConfigError, user_code
-from ..core.redaction import log, redacted
+from ..core.redaction import log, redacted, register_secrets
 from ..core.registry import MODELS, TEXT_POSTPROCESSORS, accepts, check_arguments, parameters
 from .base import Model
 
@@ -36,7 +36,7 @@ class RequestPolicy(Struct, frozen=True):
     prices: dict[PriceKind, Annotated[float, Meta(ge=0)]] | None = None
     pred_postprocessor: Any = None
     thinks_first: bool = False  # every reply begins with a thought, whose opening tag it may not show
-    returns_tool_calls: bool | None = None
+    returns_tool_calls: bool | None = None  # accepted: tool calls are always stored
     run_cfg: dict[str, Any] | None = None
     min_out_len: int | None = None
 
@@ -70,10 +70,9 @@ def build_model(cfg: dict[str, Any]) -> ModelEntry:
     where = f"the model `{cfg['abbr']}`"
     kind, arguments = MODELS.split(cfg)
     if not (isinstance(kind, type) and issubclass(kind, Model)):
-        raise ConfigError(f"The `type` of {where} must be a subclass of BaseAPIModel or BaseModel.")
-    if translate := getattr(kind, "translate_keys", None):  # a class may know our keys by other names
-        arguments = translate(arguments)
-        cfg = {"type": kind, **arguments}
+        raise ConfigError(f"The `type` of {where} must be a subclass of Model, BaseAPIModel or BaseModel.")
+    arguments = kind.translate_keys(arguments)
+    cfg = {"type": kind, **arguments}
     shared = {key: arguments[key] for key in RequestPolicy.__struct_fields__ if key in arguments}
     policy = checked(shared, RequestPolicy, where)
     sampling = arguments.get("generation_kwargs") or {}
@@ -88,10 +87,11 @@ def build_model(cfg: dict[str, Any]) -> ModelEntry:
     check_arguments(kind, own, where, also=RequestPolicy.__struct_fields__)
     with user_code(f"Building {where}"):
         model = kind(**own)
-    redacted(getattr(model, "headers", None))  # a user's class may have made one of a key, under any name
+    model.given = own
+    register_secrets(vars(model).get("headers"))  # a user's class may have made one of a key, under any name
     postprocess = TEXT_POSTPROCESSORS.bind(policy.pred_postprocessor) if policy.pred_postprocessor else None
     entry = ModelEntry(cfg, model, policy, repeats, postprocess)
-    limit_key, limit = getattr(model, "limit_key", ""), entry.output_limit()
+    limit_key, limit = model.limit_key, entry.output_limit()
     if limit and sampling.get(limit_key, limit) != limit:
         log.warning("%s: `max_out_len`, which is %d, replaces `%s` in generation_kwargs.", entry.abbr, limit, limit_key)
     return entry

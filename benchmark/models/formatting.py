@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from ..config.values import checked
 from ..core.errors import ConfigError
-from ..core.records import Message, Prompt
+from ..core.messages import TEMPLATE_ROLES, Message, Prompt
 from ..utils.prompt import Dialogue, Turn
 
-_API_ROLES = {"HUMAN": "user", "BOT": "assistant", "SYSTEM": "system", "TOOL": "tool"}
 _CHAT_DEFAULT = {
     "round": [{"role": "HUMAN"}, {"role": "BOT", "generate": True}],
     "reserved_roles": [{"role": "SYSTEM"}],
@@ -35,13 +34,6 @@ class _Meta(Struct):
     end: str = ""
 
 
-def api_messages(prompt: Prompt) -> list[dict[str, Any]]:
-    """A prompt as OpenAI-style messages."""
-    if isinstance(prompt, str):
-        return [{"role": "user", "content": prompt}]
-    return [{"role": _API_ROLES.get(turn["role"], turn["role"]), "content": turn["prompt"]} for turn in prompt]
-
-
 class Formatter:
     def __init__(self, chat: bool, meta_template: dict[str, Any] | None = None) -> None:
         self.chat, self.plain = chat, not chat and not meta_template
@@ -55,6 +47,8 @@ class Formatter:
         """With `generate`, stop where the model takes over; without, render everything, to be scored."""
         if isinstance(dialogue, str):
             return dialogue
+        if not self.chat and any(turn.message and turn.message.tool_calls for turn in dialogue):
+            raise ConfigError("A prompt with tool calls needs a chat model, such as vllm_api_general_chat.")
         if self.plain:
             return "\n".join(turn.prompt for turn in dialogue if turn.prompt)
         if generate and self.speaker:
@@ -118,26 +112,42 @@ class Formatter:
             + (role.end if turn.end is None else turn.end)
         )
 
-    def _messages(self, turns: Any) -> list[Message]:
+    def _messages(self, turns: Iterable[Turn]) -> list[Message]:
+        """A template's turns of one role become one message. A row's own messages stay as they are."""
         messages: list[Message] = []
         if isinstance(opening := self.meta.begin, _Role):
-            messages.append({"role": opening.api_role or opening.role, "prompt": opening.prompt})
+            messages.append(Message.said_by(opening.api_role or opening.role, opening.prompt))
         elif opening:
-            messages.append({"role": "HUMAN", "prompt": opening})
+            messages.append(Message("user", opening))
+        last_name = None
+        if messages:
+            last_name = messages[0].role_name or TEMPLATE_ROLES[messages[0].role]
         for turn in turns:
             role = self._role(turn)
             name = (role.api_role or role.role) if role else "HUMAN"  # a bare string is the user's
-            if not (content := self._content(turn, role)) and (self.fills_rounds or role is None):
+            content = self._content(turn, role)
+            if turn.message:
+                messages.append(_as_given(turn.message, Message.said_by(name, content)))
+                last_name = None
+            elif not content and (self.fills_rounds or role is None):
                 continue
-            if messages and messages[-1]["role"] == name:
-                messages[-1]["prompt"] += "\n" + content
+            elif name == last_name:
+                messages[-1] = structs.replace(messages[-1], content=f"{messages[-1].text}\n{content}")
             else:
-                messages.append({"role": name, "prompt": content})
+                messages.append(Message.said_by(name, content))
+                last_name = name
         return messages
 
-    def _text(self, turns: Any, generate: bool) -> str:
+    def _text(self, turns: Iterable[Turn], generate: bool) -> str:
         opening = self.meta.begin
         pieces = [opening if isinstance(opening, str) else opening.begin + opening.prompt + opening.end]
         pieces += [self._content(turn, self._role(turn)) for turn in turns]
         pieces.append(self.speaker.begin if generate and self.speaker else self.meta.end)
         return "".join(pieces)
+
+
+def _as_given(given: Message, shaped: Message) -> Message:
+    """A row's message, changed only where the meta template gives it another role or wraps its text."""
+    if shaped.role != given.role or shaped.role_name:
+        given = structs.replace(given, role=shaped.role, role_name=shaped.role_name)
+    return given if shaped.text == given.text else structs.replace(given, content=shaped.content)

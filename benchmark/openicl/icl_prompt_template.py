@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..core.errors import ConfigError, check_keys
-from ..core.records import Row
+from ..core.grades import Row
 from ..core.registry import ICL_PROMPT_TEMPLATES
 from ..utils.prompt import Dialogue, Section, Turn
 
@@ -16,7 +16,7 @@ _TURN_KEYS = ("role", "prompt", "fallback_role", "begin", "end")
 _PLACEHOLDER = r"\{[^{}]+\}"
 
 
-class Text:
+class TextTemplate:
     """A string, cut at its placeholders once. Filling it in is one pass: inserted text is never read."""
 
     def __init__(self, text: str, ice_token: str | None = None, sep_token: str | None = None) -> None:
@@ -35,7 +35,9 @@ class Text:
             if name is None:
                 parts[position] = examples
             elif name in row:
-                parts[position] = str(row[name])
+                if isinstance(value := row[name], (bytes, bytearray)):
+                    raise ConfigError(f"The column `{name}` holds bytes, which cannot go into a prompt as text.")
+                parts[position] = str(value)
         return "".join(parts)
 
 
@@ -46,12 +48,12 @@ class _Form:
         self.is_dialogue = isinstance(template, Mapping)
         if self.is_dialogue and (not template.get("round") or not isinstance(template["round"], (list, tuple))):
             raise ConfigError("A dialogue template needs `round`: a list of dict(role=..., prompt=...).")
-        self.items: list[tuple[Turn, Text]] = []
+        self.items: list[tuple[Turn, TextTemplate]] = []
         for section in _SECTIONS:
             items = template.get(section, []) if self.is_dialogue else [template] * (section == "round")
             for item in items if isinstance(items, (list, tuple)) else [items]:
                 turn = _turn(item, section)
-                self.items.append((turn, Text(turn.prompt, ice_token, sep_token)))
+                self.items.append((turn, TextTemplate(turn.prompt, ice_token, sep_token)))
         self.takes_examples = any(text.takes_examples for _, text in self.items)
         self.columns = {name for _, text in self.items for name in text.columns}
 

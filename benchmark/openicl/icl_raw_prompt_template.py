@@ -2,23 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
+from msgspec import structs
+
 from ..core.errors import ConfigError
-from ..core.records import Row
+from ..core.grades import Row
+from ..core.messages import TEMPLATE_ROLES, from_openai
 from ..core.registry import ICL_PROMPT_TEMPLATES
 from ..utils.prompt import Dialogue, Section, Turn
-from .icl_prompt_template import BasePromptTemplate, Text
-
-_ROLES = {"system": "SYSTEM", "user": "HUMAN", "assistant": "BOT", "tool": "TOOL"}
+from .icl_prompt_template import BasePromptTemplate, TextTemplate
 
 
-def message_turn(message: Any, section: Section = "round") -> Turn:
-    role, content = (message.get("role"), message.get("content")) if isinstance(message, Mapping) else (None, None)
-    if role not in _ROLES or not isinstance(content, str):
-        raise ConfigError(f"A message needs a `role` ({', '.join(_ROLES)}) and a string as its `content`.")
-    return Turn(_ROLES[role], content, section, "HUMAN" if role == "system" else None)
+def message_turn(given: Any, section: Section = "round") -> Turn:
+    """The turn for a message in OpenAI's form."""
+    try:
+        message = from_openai(given)
+    except ValueError as error:
+        raise ConfigError(str(error)) from None
+    fallback = "HUMAN" if message.role == "system" else None
+    return Turn(TEMPLATE_ROLES[message.role], message.text, section, fallback, message=message)
 
 
 @ICL_PROMPT_TEMPLATES.register_module()
@@ -34,7 +38,7 @@ class RawPromptTemplate(BasePromptTemplate):
         self.takes_examples = ice_token in messages
         written = (item for item in messages if not isinstance(item, str) and "expand_column" not in item)
         contents = {message_turn(message).prompt for message in written}
-        self._texts = {content: Text(content) for content in contents if format_variables}
+        self._texts = {content: TextTemplate(content) for content in contents if format_variables}
 
     def render(self, row: Row, examples: Dialogue = "", label: Any = None) -> Dialogue:
         # As examples, the turns are all sent: a closing `assistant` message is not cut off as the reply.
@@ -48,6 +52,8 @@ class RawPromptTemplate(BasePromptTemplate):
                     raise ConfigError(f"`expand_column` names `{column}`, which is not a column of message lists.")
                 turns += [message_turn(message, "example") for message in row[column]]
             else:
-                text = self._texts.get(item["content"])
-                turns.append(message_turn({**item, "content": text.fill(row)} if text else item, "example"))
+                text = self._texts.get(item.get("content"))
+                turn = message_turn({**item, "content": text.fill(row)} if text else item, "example")
+                # As in any template, plain turns of one role are joined.
+                turns.append(structs.replace(turn, message=None) if item.keys() == {"role", "content"} else turn)
         return turns

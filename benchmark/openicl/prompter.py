@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..core.errors import ConfigError, user_code
-from ..core.records import Row
+from ..core.grades import Row
 from ..core.registry import ICL_PROMPT_TEMPLATES, ICL_RETRIEVERS
 from ..utils.prompt import Dialogue
 from .icl_dataset_reader import DatasetReader

@@ -11,7 +11,7 @@ from typing import Any, overload
 import msgspec
 
 from ..core.errors import ConfigError
-from ..core.records import Row
+from ..core.grades import Row
 from ..store.folder import jsonable
 
 encode = msgspec.json.Encoder(enc_hook=jsonable).encode

@@ -16,9 +16,9 @@ class BasePartitioner:
     def __init__(self, out_dir: str | None = None, keep_keys: Sequence[str] | None = None) -> None:
         """Both keys are AISBench's, and have no effect."""
 
-    def tasks(self, jobs: Sequence[Job]) -> list[OpenICLInferTask]:
+    def tasks(self, jobs: Sequence[Job], kind: type[OpenICLInferTask]) -> list[OpenICLInferTask]:
         """`jobs` all belong to one model."""
-        return [OpenICLInferTask(jobs[0].model, shards) for shards in self.partition(jobs)]
+        return [kind(jobs[0].model, shards) for shards in self.partition(jobs)]
 
     def partition(self, jobs: Sequence[Job]) -> Iterator[Shards]:
         raise NotImplementedError

@@ -12,7 +12,7 @@ from ..store.manifest import Manifest
 from ..tasks.job import Job
 from ..workflows.invocations import record_job, record_settings
 from ..workflows.plan import Plan
-from ..workflows.scoring import Scoring
+from ..workflows.scoring import ScoringStage
 from .plan import Target
 from .store import Accuracy
 
@@ -38,7 +38,7 @@ def _has_references(job: Job) -> bool:
 def score(target: Target, jobs: Sequence[Job], folder: RunFolder, runner: LocalRunner) -> list[Accuracy]:
     """It runs after the load, so grading takes no time from it. A fault here costs only the score."""
     answered = [job for job in jobs if job.answers.stored]
-    scoring = Scoring(Plan(target.config, [target.model], answered, {}, [], runner), target.options)
+    scoring = ScoringStage(Plan(target.config, [target.model], answered, {}, [], runner), target.options)
     try:
         with scoring.ready():
             results = scoring.run(folder)

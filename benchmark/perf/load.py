@@ -115,7 +115,7 @@ class LoadRun:
         renewed = target.generated and all(cfg.get("random_seed") is None for cfg in datasets)
         settings = {
             **target.model.settings(),
-            "stream": getattr(target.model.model, "stream", None),
+            "stream": target.service.stream,
             "traffic_cfg": policy.traffic_cfg,
             "seconds": seconds,
             "prompt_version": target.jobs[0].dataset.prompt_version,
@@ -131,7 +131,7 @@ class LoadRun:
             rate=rate,
             swept=axis,
             prompts=target.prompts,
-            renews_prompts=whole.items[0].own_from is not None,
+            renews_prompts=whole.items[0].prefix_end is not None,
             repeats_earlier=again and not renewed,
             own_limits=target.generated,
             settings=redacted(as_data(settings)),

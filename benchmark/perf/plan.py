@@ -18,6 +18,7 @@ from ..datasets.entry import DatasetEntry
 from ..datasets.utils.filler import Generated
 from ..datasets.utils.load_only import LoadOnly
 from ..models.entry import ModelEntry, RequestPolicy, build_model
+from ..models.protocols.service import ServiceModel
 from ..models.tokenizer import Tokenizer, load_tokenizer
 from ..tasks.job import Job
 from ..tasks.schedule import pacing_of, trace_times
@@ -68,6 +69,10 @@ class Target:
     def prompts(self) -> int:
         return sum(job.size * job.repeats for job in self.jobs)
 
+    @property
+    def service(self) -> ServiceModel:
+        return _service(self.model)
+
     def renew(self) -> None:
         """Jobs with no answers yet, on prompts that are fresh if they are generated."""
         datasets = [job.dataset for job in self.jobs]
@@ -92,7 +97,7 @@ def plan_targets(config: Config, options: Options, slo: Sequence[Objective]) -> 
     for cfg in config.models:
         model = build_model(cfg | {"use_timestamp": True} if options.use_timestamp else cfg)
         _check_model(model, options, slo)
-        path, trusted = str(getattr(model.model, "path", "") or ""), getattr(model.model, "trust_remote_code", False)
+        path, trusted = str(_service(model).path or ""), _service(model).trust_remote_code
         tokenizer = load_tokenizer(path, bool(trusted)) if path else None
         own = [each for each in config.datasets if (model.abbr, each["abbr"]) in config.pairs]
         for name, group in _merged(own).items():
@@ -103,16 +108,20 @@ def plan_targets(config: Config, options: Options, slo: Sequence[Objective]) -> 
     return targets
 
 
+def _service(entry: ModelEntry) -> ServiceModel:
+    if not isinstance(entry.model, ServiceModel):
+        raise ConfigError(f"--mode perf needs a server: `{entry.abbr}` is a local model. Serve it, and give --url.")
+    return entry.model
+
+
 def _check_model(model: ModelEntry, options: Options, slo: Sequence[Objective]) -> None:
-    if not model.model.is_service:
-        raise ConfigError(f"--mode perf needs a server: `{model.abbr}` is a local model. Serve it, and give --url.")
-    pacing = pacing_of(model.policy)
+    streams, pacing = _service(model).stream, pacing_of(model.policy)
     if pacing == "trace" and options.pressure:
         raise ConfigError(f"`{model.abbr}` has `use_timestamp`, which cannot be combined with --pressure.")
     if pacing in ("trace", "ramp") and swept_axis(options) == "rate":
         raise ConfigError(f"The rate of `{model.abbr}` follows a {pacing}, so it cannot be varied. Take that out.")
     timed = [objective.text for objective in slo if objective.metric in ("TTFT", "TPOT", "ITL")]
-    if not getattr(model.model, "stream", True):
+    if not streams:
         if timed:
             raise ConfigError(f"`{timed[0]}` needs a stream, and `{model.abbr}` has none. {ASK_FOR_A_STREAM}")
         log.warning("%s does not stream, so TTFT, TPOT and ITL will not be measured. %s", model.abbr, ASK_FOR_A_STREAM)

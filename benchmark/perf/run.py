@@ -159,8 +159,8 @@ class _Test:
             reply = await warm_up(backend, target.jobs[0], 1 if warmups is None else warmups)
         if not reply or target.tokenizer:
             return True
-        if reply.output_tokens is not None:
-            if reply.input_tokens is None:
+        if reply.usage.output_tokens is not None:
+            if reply.usage.input_tokens is None:
                 log.warning(
                     "%s does not count input tokens. To measure them, give a tokenizer with --path.", model.abbr
                 )

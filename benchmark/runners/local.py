@@ -8,7 +8,7 @@ from contextlib import AbstractAsyncContextManager, contextmanager
 from typing import Any
 
 from ..config.options import Options
-from ..core.records import Grade, Row
+from ..core.grades import Grade, Row
 from ..core.registry import RUNNERS
 from ..models.base import Backend
 from ..models.entry import ModelEntry

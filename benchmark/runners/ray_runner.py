@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..config.options import Options
 from ..core.errors import ConfigError
-from ..core.records import Grade, Row
+from ..core.grades import Grade, Row
 from ..core.redaction import log
 from ..core.registry import RUNNERS
 from ..models.base import Backend

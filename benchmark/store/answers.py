@@ -10,9 +10,9 @@ from typing import Any
 
 import msgspec
 
-from ..core.records import Prediction
 from ..core.redaction import without_keys
 from .folder import jsonable, replacing, write_error
+from .prediction import Prediction
 
 _encode = msgspec.json.Encoder(enc_hook=jsonable).encode
 decode_prediction = msgspec.json.Decoder(Prediction).decode
@@ -44,9 +44,9 @@ class AnswerFile:
         self.stored += not self._sizes[slot]
         self._offsets[slot], self._sizes[slot] = offset, size
 
-    def append(self, prediction: Prediction, extra: dict[str, Any] | None = None) -> None:
+    def append(self, prediction: Prediction, notes: dict[str, Any] | None = None) -> None:
         """Unbuffered, so that the answer outlives a killed process."""
-        fields = (extra | msgspec.to_builtins(prediction, enc_hook=jsonable)) if extra else prediction
+        fields = (notes | msgspec.to_builtins(prediction, enc_hook=jsonable)) if notes else prediction
         line = without_keys(_encode(fields)) + b"\n"
         try:
             if self._broken:  # another line after a torn one would be lost with it

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import msgspec
 
-from ..core.records import Result, SampleScore
+from ..core.grades import Result, SampleScore
 from .folder import RunFolder, write_json
 
 _decode_score = msgspec.json.Decoder(SampleScore).decode

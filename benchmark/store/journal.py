@@ -1,37 +1,121 @@
-"""The replies to a sample that takes several requests, kept until its answer is stored."""
+"""The finished steps of samples that have no answer yet, so that no request is paid for twice.
+
+Each such sample has a file in `predictions/<model>/unfinished/`, with a line for each reply, keyed by its request.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable
+import asyncio
+import hashlib
+from collections import deque
 from contextlib import suppress
+from copy import copy
 from pathlib import Path
+from typing import Any
 
 import msgspec
+from msgspec import Struct, structs
 
-from ..core.records import Reply, Request
+from ..core.errors import RunError
 from ..core.redaction import without_keys
-from .folder import jsonable, replacing
+from ..core.replies import Reply, Request, Send, Usage
+from .folder import jsonable, write_error
+
+_encode = msgspec.json.Encoder(enc_hook=jsonable).encode
 
 
-class Unfinished:
-    """Stands in for `send`. The file's name holds the fingerprint, so its replies answer the same requests in turn."""
+class _Step(Struct):
+    request: str
+    reply: Reply
 
-    def __init__(self, path: Path, send: Callable[[Request], Awaitable[Reply]]) -> None:
-        self._path, self._send, self._turn = path, send, 0
-        self._replies: list[Reply] = []
+
+class Journal:
+    """The files of one model on one dataset."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.samples = {path.stem for path in folder.glob("*.json*")}
+
+
+class Steps:
+    """Stands in for `send` while one sample is under way, and answers from its file where it can.
+
+    A reply is written as soon as the sample waits for anything else. The last one needs no line, because the answer is
+    stored first; so a sample of one request writes nothing.
+    """
+
+    def __init__(self, journal: Journal, sample: str, send: Send) -> None:
+        self._journal, self._sample, self._send = journal, sample, send
+        self._unwritten: list[tuple[Request, Reply]] = []
+        self._finished: dict[str, deque[Reply]] = {}
+        self._in_order: deque[Reply] = deque()
+        self.interrupted = False  # a request failed, as against the inferencer refusing its replies
+        if sample in journal.samples:
+            self._read()
+
+    def _path(self, ending: str) -> Path:
+        return self._journal.folder / (self._sample + ending)
+
+    def _read(self) -> None:
+        with suppress(OSError):
+            for line in self._path(".jsonl").read_bytes().splitlines():
+                with suppress(msgspec.MsgspecError, UnicodeDecodeError):  # torn by a kill
+                    step = msgspec.json.decode(line, type=_Step)
+                    self._finished.setdefault(step.request, deque()).append(step.reply)
         with suppress(OSError, msgspec.MsgspecError):
-            self._replies = msgspec.json.decode(path.read_bytes(), type=list[Reply])
+            self._in_order.extend(map(_from_format_1, msgspec.json.decode(self._path(".json").read_bytes())))
 
     async def __call__(self, request: Request) -> Reply:
-        if self._turn == len(self._replies):
-            if self._replies:  # the last reply needs no file: the answer is stored at once
-                with replacing(self._path) as file:
-                    file.write(without_keys(msgspec.json.encode(self._replies, enc_hook=jsonable)))
-            self._replies.append(await self._send(request))
-        self._turn += 1
-        return self._replies[self._turn - 1]
+        if self._in_order:
+            return self._in_order.popleft()
+        if self._finished and (replies := self._finished.get(_key(request))):
+            return replies.popleft()
+        self.write()
+        try:
+            reply = await self._send(request)
+        except Exception:
+            self.interrupted = True
+            raise
+        if not reply.rejected:
+            # An inferencer may go on to change the list of messages that it sent.
+            self._unwritten.append((structs.replace(request, prompt=copy(request.prompt)), reply))
+            asyncio.get_running_loop().call_soon(self._write_meanwhile)
+        return reply
+
+    def _write_meanwhile(self) -> None:
+        if self._unwritten:
+            with suppress(RunError):  # the next step meets it again, where it can be reported
+                self.write()
+
+    def write(self) -> None:
+        if not self._unwritten:
+            return
+        lines = b"".join(b"\n" + _encode(_Step(_key(request), reply)) for request, reply in self._unwritten)
+        try:
+            self._journal.folder.mkdir(parents=True, exist_ok=True)
+            with self._path(".jsonl").open("ab") as file:
+                file.write(without_keys(lines))
+        except OSError as error:
+            raise write_error(self._path(".jsonl"), error) from None
+        self._unwritten.clear()
+        self._journal.samples.add(self._sample)
 
     def discard(self) -> None:
-        with suppress(OSError):  # there was no file, or the folder holds others
-            self._path.unlink()
-            self._path.parent.rmdir()
+        self._unwritten.clear()
+        if self._sample in self._journal.samples:
+            self._journal.samples.remove(self._sample)
+            for ending in (".jsonl", ".json"):
+                self._path(ending).unlink(missing_ok=True)
+            with suppress(OSError):  # the folder holds others
+                self._journal.folder.rmdir()
+
+
+def _key(request: Request) -> str:
+    return hashlib.sha256(_encode(request)).hexdigest()[:16]
+
+
+def _from_format_1(old: dict[str, Any]) -> Reply:
+    """Release 0.1.0 kept a conversation's replies as one JSON list, in the order of their requests."""
+    usage = Usage(old["input_tokens"], old["output_tokens"], old["cached_tokens"])
+    kept = {name: old[name] for name in ("finish_reason", "rejected", "error", "unopened_thought")}
+    return Reply.of(old["text"], old["reasoning"], usage=usage, notes=old["extra"], **kept)

@@ -6,22 +6,31 @@ import hashlib
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from msgspec import Struct
 
-from ..core.records import Prediction, Question
+from ..core.replies import Question
 from .answers import AnswerFile, decode_prediction
 from .folder import jsonable, replacing
+from .prediction import Prediction
 
 _encode = msgspec.json.Encoder(enc_hook=jsonable).encode
 # The hash of the question now at a position and repeat; None where nothing is to be asked.
 Wanted = Callable[[int, int], str | None]
 
 
-def question_hash(question: Question, dataset_limit: int | None) -> str:
-    asked = _encode((question.prompt, question.max_out_len or dataset_limit, question.stop, question.extra))
-    return hashlib.sha256(asked).hexdigest()[:16]
+def question_hash(question: Question, dataset_limit: int | None, code: str | None = None) -> str:
+    """`code` stands for an inferencer of the user's own."""
+    asked: list[Any] = [
+        question.origin_prompt(),
+        question.max_out_len or dataset_limit,
+        question.stop,
+        question.details(),
+    ]
+    asked += filter(None, (question.parameters, code))
+    return hashlib.sha256(_encode(asked)).hexdigest()[:16]
 
 
 def fingerprint(settings: str, question: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import structs
 
 from ..core.errors import ConfigError
-from ..core.records import Result
+from ..core.grades import Result
 from ..core.registry import SUMMARIZERS
 from .groups import check_group, find_metric, is_row, members, shown_metrics, summarize_group
 from .summary import Summary

@@ -11,7 +11,7 @@ from msgspec import structs
 
 from ..calculators.intervals import combine
 from ..core.errors import ConfigError, check_keys
-from ..core.records import Counts, Metric, Result
+from ..core.grades import Counts, Metric, Result
 
 _KEYS = ("name", "subsets", "metric", "std", "sum", "weights", "harmonic_mean")
 _LEADING = (

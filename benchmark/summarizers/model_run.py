@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..core.records import Result
+from ..core.grades import Result
 from ..store.folder import RunFolder
 from ..store.manifest import Manifest
 

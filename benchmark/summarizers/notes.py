@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 
-from ..core.records import Counts, Result
+from ..core.grades import Counts, Result
 from .model_run import PERCENT, bounds_of
 from .summary import Summary
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from ..core.records import Metric, Result
+from ..core.grades import Metric, Result
 from ..core.redaction import redact
 
 FORMAT = 1

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 
 from tabulate import tabulate
 
-from ..core.records import Metric, Result
+from ..core.grades import Metric, Result
 from ..store.folder import RunFolder, write_json, write_text
 from .summary import Summary
 from .terminal import Grid as Grid

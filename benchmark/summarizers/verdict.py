@@ -11,7 +11,7 @@ from msgspec import Struct
 from ..calculators.agreement import ASSUMED_SAMPLES, sampling_margin
 from ..config.values import checked
 from ..core.errors import ConfigError, suggestion
-from ..core.records import Metric, Result
+from ..core.grades import Metric, Result
 from .groups import find_metric
 from .summary import Summary
 

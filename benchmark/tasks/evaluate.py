@@ -1,4 +1,4 @@
-"""Scoring: from a job's stored answers to its result and its marks."""
+"""Scoring: from a job's stored answers to its result and each sample's score."""
 
 from __future__ import annotations
 
@@ -11,43 +11,41 @@ import msgspec
 from msgspec import structs
 
 from ..calculators.tally import Scored, Tally, averaged_name
-from ..core.records import Counts, Metric, Result, Row, SampleScore
+from ..core.grades import Counts, Metric, Result, Row, SampleScore
 from ..core.registry import TASKS
-from ..openicl.icl_evaluator import SampleEvaluator
 from ..openicl.table import encode
-from .assess import Assessment
-from .assessor import LONGEST_ANSWER, Assessor
+from .grader import LONGEST_ANSWER, Grader
+from .reading import Assessment
 
-_encode_mark = msgspec.json.Encoder().encode
-_FLAG_METRIC = "accuracy"  # the mean of a whole-dataset evaluator's `correct` flags
+_encode_score = msgspec.json.Encoder().encode
 
 
 @TASKS.register_module()
 class OpenICLEvalTask:
-    def __init__(self, assessor: Assessor, keep_details: bool = False) -> None:
-        self.assessor, self.job = assessor, assessor.job
-        self.abbr = assessor.judge.abbr if assessor.judge else self.job.abbr
+    """Scores one model on one dataset."""
+
+    def __init__(self, grader: Grader, keep_details: bool = False) -> None:
+        self.grader, self.job, self.abbr = grader, grader.job, grader.reader.source.abbr
         self.details: list[dict[str, Any]] | None = [] if keep_details else None
-        self._evaluator = assessor.grading.evaluator
-        self._bounds: tuple[float, float] = getattr(self._evaluator, "bounds", (0, 100))
+        self._bounds = grader.reader.grading.evaluator.bounds
         self._whole = self._new_tally()
         self._parts: dict[str, Tally] = defaultdict(self._new_tally)
-        self._group_by = None if assessor.batch else self.job.dataset.eval_cfg.get("group_by")
+        self._group_by = self.job.dataset.eval_cfg.get("group_by") if grader.has_categories else None
         self._repeats_differ = False
 
     def _new_tally(self) -> Tally:
         return Tally(self._bounds, self.job.repeats, self.job.dataset.k or [self.job.repeats])
 
-    def run(self, marks: BinaryIO) -> Result:
-        self.assessor.prepare()
+    def run(self, score_file: BinaryIO) -> Result:
+        self.grader.prepare()
         for ids in self._questions():
-            self._score_question(ids, marks)
+            self._score_question(ids, score_file)
         dataset = self.job.dataset.dataset
         full_size = max(dataset.full_size() or 0, dataset.reader.available)
         result = Result(
             model=self.job.owner,
             dataset=self.abbr,
-            answers=self.job.abbr if self.assessor.judge else None,
+            answers=None if self.abbr == self.job.abbr else self.job.abbr,
             version=self.job.dataset.version,
             mode=self.job.inferencer.mode,
             metrics=self._metrics(self._whole),
@@ -60,7 +58,7 @@ class OpenICLEvalTask:
         )
         return structs.replace(
             result,
-            judge_usage=self.assessor.judge.usage() if self.assessor.judge else None,
+            judge_usage=self.grader.reader.judge_usage(),
             benchmark_questions=full_size if full_size > self.job.size else None,
             identical_repeats=self.job.repeats > 1 and not self._repeats_differ and result.complete,
             parts=[
@@ -85,7 +83,7 @@ class OpenICLEvalTask:
             rows[unit].append(id)
         return rows.values()
 
-    def _score_question(self, ids: Sequence[int], marks: BinaryIO) -> None:
+    def _score_question(self, ids: Sequence[int], score_file: BinaryIO) -> None:
         dataset, forms, tallies = self.job.dataset.dataset, [], [self._whole]
         for id in ids:
             row = dataset.test[id]
@@ -93,10 +91,12 @@ class OpenICLEvalTask:
             tallies[1:] = [self._parts[category]] if category else []
             unit = row[dataset.unit_column] if dataset.unit_column else self._identity(row)
             question = hashlib.sha256(encode(unit)).hexdigest()[:16]
-            assessed = [self.assessor.take(id, repeat, row) for repeat in range(self.job.repeats)]
+            assessed = [self.grader.take(id, repeat, row) for repeat in range(self.job.repeats)]
             scored = [self._scored(found) for found in assessed]
             for repeat, found in enumerate(assessed):
-                marks.write(_encode_mark(self._mark(id, repeat, question, category, found, scored[repeat])) + b"\n")
+                score_file.write(
+                    _encode_score(self._sample_score(id, repeat, question, category, found, scored[repeat])) + b"\n"
+                )
                 for tally in tallies:
                     _count(tally.counts, found)
             if len(assessed) > 1:
@@ -116,15 +116,11 @@ class OpenICLEvalTask:
     def _scored(self, found: Assessment) -> Scored | None:
         if found.outcome == "failed" or not (grade := found.grade):
             return None
-        if self.assessor.batch:
-            return Scored({} if grade.correct is None else {_FLAG_METRIC: 100.0 * grade.correct}, None, grade.correct)
-        assert isinstance(self._evaluator, SampleEvaluator)
-        return Scored(self._evaluator.scores(grade), grade.weights, grade.correct)
+        return Scored(self.grader.scores(grade), grade.weights, grade.correct)
 
     def _cast_votes(self, assessed: list[Assessment], scored: list[Scored | None]) -> None:
         """Equivalent answers vote together. A right and a wrong one cannot be equivalent."""
-        judge = self.assessor.judge
-        evaluator = judge.rule.evaluator if judge and judge.rule else self._evaluator
+        evaluator = self.grader.reader.voter
         vote_of: dict[Hashable, int] = {}
         seen: list[tuple[Any, bool | None]] = []
         contested = len({sample.right for sample in scored if sample}) > 1
@@ -134,10 +130,11 @@ class OpenICLEvalTask:
             if (key := evaluator.vote_key(found.answer)) not in vote_of:
                 peers = (n for n, (_, right) in enumerate(seen) if right == sample.right)
                 vote_of[key] = next((n for n in peers if evaluator.same(seen[n][0], found.answer)), len(seen))
-                seen += [(found.answer, sample.right)] * (vote_of[key] == len(seen))
+                if vote_of[key] == len(seen):
+                    seen.append((found.answer, sample.right))
             sample.vote = vote_of[key]
 
-    def _mark(
+    def _sample_score(
         self,
         id: int,
         repeat: int,
@@ -160,7 +157,7 @@ class OpenICLEvalTask:
             span=found.span,
             note=found.grade.note if found.grade else None,
             category=category,
-            output_tokens=found.usage[1],
+            output_tokens=found.usage.output_tokens,
             line=self.job.answers.line(id, repeat),
         )
 
@@ -172,7 +169,7 @@ class OpenICLEvalTask:
             "correct": [found.grade and found.grade.correct for found in assessed],
             "outcome": [found.outcome for found in assessed],
         }
-        own = self.assessor.batch.details[id] if self.assessor.batch else []
+        own = self.grader.details.get(id, [])
         detail |= {key: [each.get(key) for each in own] for key in (own[0] if own else ())}
         if len(scored) > 1 and scored[0].right is not None:
             detail[f"avg@{self.job.repeats}"] = sum(bool(sample.right) for sample in scored) / len(scored)
@@ -180,18 +177,7 @@ class OpenICLEvalTask:
         return detail
 
     def _metrics(self, tally: Tally) -> list[Metric]:
-        metrics = tally.means()
-        if batch := self.assessor.batch:
-            # The interval of the flags belongs to the evaluator's metric that is their mean.
-            flags, metrics = metrics[0] if metrics else None, []
-            for name, value in batch.means().items():
-                is_their_mean = flags and abs(flags.value - value) < 0.01 and not name.endswith("count")
-                metrics.append(
-                    structs.replace(flags, name=name, value=value) if flags and is_their_mean else Metric(name, value)
-                )
-        elif metrics and isinstance(self._evaluator, SampleEvaluator):
-            derived = self._evaluator.derived_metrics({metric.name: metric.value for metric in metrics})
-            metrics += [Metric(name, value) for name, value in derived.items()]
+        metrics = self.grader.metrics(tally.means())
         named = [structs.replace(metric, name=averaged_name(metric.name, self.job.repeats)) for metric in metrics]
         return named + tally.repeat_metrics()
 
@@ -212,12 +198,6 @@ def _count(counts: Counts, found: Assessment) -> None:
     counts.misread += found.misread
     counts.prompts_cut += found.prompt_cut
     counts.grader_timeouts += bool(found.grade and found.grade.timed_out)
-    input_tokens, output_tokens, cached_tokens, seconds = found.usage
-    if input_tokens is not None:
-        counts.input_tokens = (counts.input_tokens or 0) + input_tokens
-    if output_tokens is not None:
-        counts.output_tokens = (counts.output_tokens or 0) + output_tokens
-    if cached_tokens is not None:
-        counts.cached_tokens = (counts.cached_tokens or 0) + cached_tokens
-    if seconds is not None:
-        counts.seconds = (counts.seconds or 0) + seconds
+    counts.add_usage(found.usage)
+    if found.seconds is not None:
+        counts.seconds = (counts.seconds or 0) + found.seconds

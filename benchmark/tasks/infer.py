@@ -94,7 +94,7 @@ async def _warmed(client: Client, samples: Iterator[Sample], count: int) -> Iter
 
     async def warm(_: int) -> None:
         with suppress(Fault):
-            await client.ask(first.job.inferencer.first_request(asked[0]))
+            await client.ask(asked[0].request())
 
     await work_through(client, range(count), warm)
     return chain([first], samples)
@@ -109,7 +109,7 @@ def _write_failures(failed: list[tuple[Sample, Fault]]) -> None:
     for sample, fault in failed:
         asked = sample.job.question(sample.id, sample.repeat)
         line = {"data_abbr": sample.job.abbr, "id": sample.id, "repeat": sample.repeat}
-        by_job[sample.job].append(line | {"input": asked and asked[0].prompt, "error_info": fault.message})
+        by_job[sample.job].append(line | {"input": asked and asked[0].origin_prompt(), "error_info": fault.message})
     for job, lines in by_job.items():
         with replacing(job.answers.failed_path) as file:
             file.write(msgspec.json.Encoder(enc_hook=jsonable).encode_lines(lines))

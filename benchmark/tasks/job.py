@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from time import perf_counter
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
+from ..config.describe import source_digest
 from ..config.execute import Dialect
-from ..core.errors import ConfigError
-from ..core.records import Prediction, Question, Request
+from ..core.errors import ConfigError, RunError
+from ..core.introspection import own_classes
+from ..core.replies import Question, Request, Send, Transcript
 from ..datasets.entry import DatasetEntry
+from ..models.engine.faults import Fault
 from ..models.entry import ModelEntry
-from ..openicl.icl_inferencer.icl_base_inferencer import Send
 from ..store.answers import AnswerFile
 from ..store.folder import RunFolder
-from ..store.journal import Unfinished
+from ..store.journal import Journal, Steps
+from ..store.prediction import Prediction
 from ..store.resume import fingerprint, question_hash
 
 
@@ -28,6 +30,8 @@ class Sample(Struct, gc=False):
 
 
 class Job:
+    """One model on one dataset."""
+
     answers: AnswerFile  # from `open` on
 
     def __init__(self, model: ModelEntry, dataset: DatasetEntry, repeats: int) -> None:
@@ -37,6 +41,8 @@ class Job:
         self.size = len(dataset.dataset.test)
         self.settings = ""  # the key of the model's settings, once the served name is known
         self.listeners: list[Callable[[int, int], None]] = []  # told of each new answer
+        own = own_classes(type(self.inferencer))
+        self._code = source_digest(type(self.inferencer)) if any("answer" in vars(base) for base in own) else None
         self._last: tuple[Question, str] | None = None
 
     @cached_property
@@ -47,7 +53,9 @@ class Job:
         """Find what is wrong with the config before anything is sent."""
         try:
             self.inferencer.check(self.model.model)
-            self.question(0, 0)
+            asked = self.question(0, 0)
+            if asked and asked[0].parameters and not self.model.model.takes_parameters:
+                raise ConfigError(f"Its requests set `{next(iter(asked[0].parameters))}`, which needs a served model.")
             if too_large := [k for k in self.dataset.k if k > self.repeats]:
                 k = too_large[-1]
                 raise ConfigError(f"k={k} needs {k} samples a question, not {self.repeats}. Add --repeats {k}.")
@@ -56,6 +64,7 @@ class Job:
 
     def open(self, folder: RunFolder) -> None:
         self.answers = AnswerFile(folder.file("predictions", self.owner, self.abbr, ".jsonl"), self.size, self.repeats)
+        self._journal, self._stem = Journal(self.answers.path.parent / "unfinished"), self.answers.path.stem
 
     def question(self, id: int, repeat: int) -> tuple[Question, str] | None:
         """The question and its hash; None where there is nothing to ask."""
@@ -64,15 +73,15 @@ class Job:
         return self._last
 
     def render(self, id: int) -> tuple[Question, str]:
-        """The model's output limit stays out of the hash: --mode eval does not know it."""
+        """A row's question and its hash. The model's output limit stays out of that: --mode eval does not know it."""
         question = self.inferencer.question(self.prompter, self.model.model, id)
-        its_hash = question_hash(question, self.inferencer.max_out_len)
+        its_hash = question_hash(question, self.inferencer.max_out_len, self._code)
         if not question.max_out_len:
-            question = Question(id, question.prompt, self.max_out_len, question.stop, question.extra)
+            question = structs.replace(question, max_out_len=self.max_out_len)
         return question, its_hash
 
     def first_request(self, id: int = 0) -> Request:
-        return self.inferencer.first_request(self.render(id)[0])
+        return self.render(id)[0].request()
 
     def wanted(self, id: int, repeat: int) -> str | None:
         return asked[1] if (asked := self.question(id, repeat)) else None
@@ -89,41 +98,40 @@ class Job:
     def missing(self, ids: range) -> Iterator[Sample]:
         return (Sample(self, id, n) for id in ids for n in range(self.repeats) if not self.answers.line(id, n))
 
-    async def ask(self, send: Send, id: int, repeat: int, seconds: float | None = None) -> None:
-        """`seconds` is for a reply that was timed elsewhere."""
+    async def ask(self, send: Send, id: int, repeat: int) -> None:
+        """Get one sample's answer, and store it."""
         if not (asked := self.question(id, repeat)):
             return
         question, its_hash = asked
         began = perf_counter()
-        if self.inferencer.takes_turns and seconds is None:
-            name = f"{self.answers.path.stem}-{id}-{repeat}-{fingerprint(self.settings, its_hash)}.json"
-            send = Unfinished(self.answers.path.parent / "unfinished" / name, send)
-        reply = await self.inferencer.answer(send, question, repeat)
-        prediction = Prediction(
+        steps = Steps(self._journal, f"{self._stem}-{id}-{repeat}-{fingerprint(self.settings, its_hash)}", send)
+        try:
+            transcript = await self.inferencer.answer(steps, question, repeat)
+        except BaseException as error:
+            if isinstance(error, Fault) and not steps.interrupted:
+                steps.discard()  # the same replies would fail it again
+            steps.write()
+            raise
+        self.store(question, its_hash, repeat, transcript, perf_counter() - began)
+        steps.discard()
+
+    def store(self, question: Question, its_hash: str, repeat: int, transcript: Transcript, seconds: float) -> None:
+        if not isinstance(transcript, Transcript) or not transcript.replies:
+            raise RunError(f"{type(self.inferencer).__name__}.answer must return a Transcript of at least one reply.")
+        prediction = Prediction.of(
+            transcript,
             data_abbr=self.abbr,
-            id=id,
-            success=not reply.rejected,
-            uuid=os.urandom(16).hex(),
-            origin_prompt=question.prompt,
-            prediction=reply.text,
-            gold=self.gold(id, repeat),
+            id=question.id,
             repeat=repeat,
+            origin_prompt=question.origin_prompt(),
+            gold=self.gold(question.id, repeat),
             fingerprint=fingerprint(self.settings, its_hash),
-            reasoning=reply.reasoning,
-            finish_reason=reply.finish_reason,
-            input_tokens=reply.input_tokens,
-            output_tokens=reply.output_tokens,
-            cached_tokens=reply.cached_tokens,
-            seconds=round(perf_counter() - began if seconds is None else seconds, 4),
-            rejected=reply.rejected,
-            error_info=reply.error,
-            unopened_thought=reply.unopened_thought,
+            seconds=round(seconds, 4),
         )
-        self.answers.append(prediction, reply.extra)
-        if isinstance(send, Unfinished):
-            send.discard()
+        notes = {name: note for reply in transcript.replies if reply.notes for name, note in reply.notes.items()}
+        self.answers.append(prediction, notes)
         for listener in self.listeners:
-            listener(id, repeat)
+            listener(question.id, repeat)
 
     def gold(self, id: int, repeat: int) -> object:
         return self.dataset.gold(self.dataset.dataset.test[id])

@@ -6,6 +6,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from ..core.messages import Message
+
 Section = Literal["begin", "example", "round", "end"]
 PromptList = list  # AISBench's name for a list of {role, prompt}
 
@@ -17,6 +19,7 @@ class Turn(Struct, frozen=True, gc=False):
     fallback_role: str | None = None
     begin: str | None = None  # replace the role's own
     end: str | None = None
+    message: Message | None = None  # where a row gave the whole message, which then goes as it is
 
 
 Dialogue = str | list[Turn]

@@ -9,7 +9,7 @@ from time import perf_counter
 from ..config.load import Config, load_config, work_folder
 from ..config.options import Options
 from ..core.errors import ConfigError
-from ..core.records import Result
+from ..core.grades import Result
 from ..core.redaction import log
 from ..models.entry import ModelEntry, build_model
 from ..store.folder import RunFolder
@@ -23,7 +23,7 @@ from .invocations import record_invocation, run_to_reuse, with_recorded_options
 from .loop import run_to_end
 from .plan import Plan, make_plan, without
 from .publishing import publish
-from .scoring import Scoring
+from .scoring import ScoringStage
 from .summarizing import build_summarizer, summarize
 
 _ASKING = ("all", "infer", "infer_judge")
@@ -59,7 +59,7 @@ class _Run:
         for entry in (*plan.models, *plan.judge_models) if self.asks else ():
             entry.model.require_complete()
         self.cleanup.enter_context(plan.runner.started(plan.cut))
-        scoring = Scoring(plan, self.options)
+        scoring = ScoringStage(plan, self.options)
         if self.options.mode != "infer":
             self.cleanup.enter_context(scoring.ready())
         stamp = self._open(plan)
@@ -101,7 +101,7 @@ class _Run:
         record_invocation(self.folder, self.manifest, stamp, plan.config, self.options, has_weights)
         return stamp
 
-    async def _infer(self, plan: Plan, scoring: Scoring) -> None:
+    async def _infer(self, plan: Plan, scoring: ScoringStage) -> None:
         inference = Inference(plan, self.options, self.folder, self.manifest)
         models = await inference.prepare(plan.models) if self.asks else []
         if not self.asks:

@@ -12,7 +12,7 @@ from ..config.load import work_folder
 from ..config.options import Options
 from ..config.options.run import LATEST
 from ..core.errors import ConfigError
-from ..core.records import Result
+from ..core.grades import Result
 from ..store.comparisons import comparison_stem
 from ..store.folder import RunFolder, write_json, write_text
 from ..store.manifest import Manifest

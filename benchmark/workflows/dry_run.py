@@ -7,9 +7,9 @@ import math
 from typing import Any
 
 from ..config.describe import as_data
-from ..core.records import Request
+from ..core.messages import as_messages
 from ..core.redaction import redacted
-from ..models.formatting import api_messages
+from ..core.replies import Request
 from ..models.protocols.service import ServiceModel
 from ..summarizers.tables import as_text
 from ..tasks.job import Job
@@ -64,6 +64,6 @@ def _cost(jobs: list[Job]) -> str:
 
 def _size(request: Request) -> int:
     """In UTF-8, where a token of Chinese is about as long as one of English."""
-    prompt = "".join(str(message["content"]) for message in api_messages(request.prompt))
+    prompt = "".join(message.text for message in as_messages(request.prompt))
     texts = [prompt + continuation for continuation in request.continuations]
     return len("".join([prompt, *texts]).encode(errors="replace"))

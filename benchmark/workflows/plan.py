@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from ..config.load import Config
 from ..config.options import Options
 from ..core.errors import ConfigError, check_keys
 from ..core.redaction import log
-from ..core.registry import PARTITIONERS, RUNNERS
+from ..core.registry import PARTITIONERS, RUNNERS, TASKS
 from ..datasets.entry import DatasetEntry, build_dataset
 from ..datasets.utils.datasets import DataRoots, searching
 from ..datasets.utils.files import AbsentSubset
@@ -20,9 +20,13 @@ from ..partitioners import NaivePartitioner
 from ..runners import LocalRunner
 from ..store.manifest import Manifest
 from ..tasks import OpenICLInferTask
+from ..tasks.evaluate import OpenICLEvalTask
 from ..tasks.job import Job
 from ..tasks.judge import JudgeJob
 from ..tasks.timetable import Timetable
+
+Task = TypeVar("Task")
+_AISBENCH_TASK_KEYS = ("dump_details", "cal_extract_rate")  # its command sets them from two flags, which we have too
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,7 @@ class Plan:
     # Tasks for each model, where the partitioner cuts the work for several workers.
     cut: dict[str, int] = field(default_factory=dict)
     absent: list[str] = field(default_factory=list)  # the datasets that the local data lacks
+    eval_task: type[OpenICLEvalTask] = OpenICLEvalTask
 
     def jobs_of(self, model: ModelEntry) -> list[Job]:
         return [job for job in (*self.jobs, *self.judges.values()) if job.model is model]
@@ -100,11 +105,21 @@ def make_plan(config: Config, options: Options, stored: Manifest | None = None) 
         job.check()
     for model in models.values():
         Timetable(model, (sample for job in jobs if job.model is model for sample in job.samples(range(1))))
+    infer_task, eval_task = _task_class(config.infer, OpenICLInferTask), _task_class(config.eval, OpenICLEvalTask)
     partitioner = PARTITIONERS.build(config.infer.get("partitioner") or "NaivePartitioner")
     by_model = {abbr: own for abbr, model in models.items() if (own := [job for job in jobs if job.model is model])}
-    tasks = [task for own in by_model.values() for task in partitioner.tasks(own)]
+    tasks = [task for own in by_model.values() for task in partitioner.tasks(own, infer_task)]
     cut = {} if isinstance(partitioner, NaivePartitioner) else Counter(task.model.abbr for task in tasks)
-    return Plan(config, [models[abbr] for abbr in by_model], jobs, judges, tasks, runner, cut, absent)
+    return Plan(config, [models[abbr] for abbr in by_model], jobs, judges, tasks, runner, cut, absent, eval_task)
+
+
+def _task_class(stage: dict[str, Any], ours: type[Task]) -> type[Task]:
+    """The class that a stage's `runner.task` names."""
+    kind, keys = TASKS.split((stage.get("runner") or {}).get("task") or ours)
+    if not (isinstance(kind, type) and issubclass(kind, ours)):
+        raise ConfigError(f"The `task` of that runner must be {ours.__name__} or a subclass, not {kind.__name__}.")
+    check_keys(keys, _AISBENCH_TASK_KEYS, f"the task {kind.__name__}")
+    return kind
 
 
 def _judge_jobs(jobs: list[Job], runner: LocalRunner) -> dict[Job, JudgeJob]:

@@ -12,17 +12,20 @@ from msgspec import structs
 
 from ..config.options import Options
 from ..core.errors import ConfigError, RunError, user_code
-from ..core.records import Metric, Result
-from ..core.registry import TEXT_POSTPROCESSORS
+from ..core.grades import Metric, Result
+from ..datasets.entry import build_extractor
 from ..openicl.icl_evaluator import SampleEvaluator
 from ..store.folder import RunFolder, replacing, write_json, write_text
 from ..store.grades import discard_result, write_result
 from ..tasks import OpenICLEvalTask
-from ..tasks.assessor import Assessor
+from ..tasks.dataset_grader import DatasetGrader
+from ..tasks.grader import Grader, SampleGrader
+from ..tasks.judge import VerdictReader
+from ..tasks.reading import AnswerReader
 from .plan import Plan
 
 
-class Scoring:
+class ScoringStage:
     def __init__(self, plan: Plan, options: Options) -> None:
         self.plan, self.options = plan, options
         self.errors: list[str] = []
@@ -37,8 +40,9 @@ class Scoring:
             if reason := job.dataset.dataset.unscorable:
                 raise ConfigError(f"`{job.abbr}`: {reason} To get answers without a score, use --mode infer.")
         self._pool = ThreadPoolExecutor(self.plan.runner.graders, thread_name_prefix="grader")
-        self._assessors = [
-            Assessor(job, self.plan.judges.get(job), job.dataset.grading, self.plan.runner.grade, self._pool)
+        judges = self.plan.judges
+        self._graders = [
+            self._grader(VerdictReader(judges[job]) if job in judges else AnswerReader(job, job.dataset.grading))
             for job in self.plan.jobs
         ]
         try:
@@ -50,20 +54,25 @@ class Scoring:
             for evaluator in self._evaluators:
                 evaluator.close()
 
+    def _grader(self, reader: AnswerReader) -> Grader:
+        if reader.grading.evaluator.grades_samples:
+            return SampleGrader(reader, self.plan.runner.grade, self._pool)
+        return DatasetGrader(reader)
+
     def overlap_inference(self) -> None:
-        for assessor in self._assessors:
-            assessor.begin_all()
-            assessor.job.listeners.append(assessor.begin)
+        for grader in self._graders:
+            grader.begin_all()
+            grader.job.listeners.append(grader.begin)
 
     def run(self, folder: RunFolder) -> list[Result]:
         thinkers = {job.owner for job in self.plan.jobs if job.answers.unopened_thoughts}
-        for assessor in self._assessors:
-            assessor.job.answers.unopened_thoughts = assessor.job.owner in thinkers  # any dataset may show it
-            assessor.begin_all()
+        for grader in self._graders:
+            grader.job.answers.unopened_thoughts = grader.job.owner in thinkers  # any dataset may show it
+            grader.begin_all()
         results = []
-        for assessor in self._assessors:
-            task = OpenICLEvalTask(assessor, self.options.dump_eval_details)
-            owner = assessor.job.owner
+        for grader in self._graders:
+            task = self.plan.eval_task(grader, self.options.dump_eval_details)
+            owner = grader.job.owner
             try:
                 with user_code(f"Scoring {task.abbr}", RunError):
                     results.append(self._score(task, folder))
@@ -76,8 +85,8 @@ class Scoring:
 
     def _score(self, task: OpenICLEvalTask, folder: RunFolder) -> Result:
         owner = task.job.owner
-        with replacing(folder.file("grades", owner, task.abbr, ".jsonl")) as marks:
-            result = task.run(marks)
+        with replacing(folder.file("grades", owner, task.abbr, ".jsonl")) as score_file:
+            result = task.run(score_file)
         result = structs.replace(result, metrics=[*result.metrics, *self._further_metrics(task, result)])
         write_result(folder, result)
         path = folder.file("results", owner, task.abbr, ".json")
@@ -85,7 +94,7 @@ class Scoring:
             path.unlink(missing_ok=True)
             return result
         content = {metric.name: metric.value for metric in result.metrics}
-        other = task.assessor.batch.other if task.assessor.batch else {}
+        other = task.grader.other_results
         write_json(path, {**content, **other, **({"details": task.details} if task.details is not None else {})})
         return result
 
@@ -94,7 +103,7 @@ class Scoring:
         if self.options.dump_extract_rate and (graded := counts.samples - counts.failed):
             yield Metric("extract_rate", 100 * (1 - (counts.truncated + counts.rejected + counts.unparsed) / graded))
         if cfg := job.dataset.eval_cfg.get("model_postprocessor"):
-            grading = replace(job.dataset.grading, extract=TEXT_POSTPROCESSORS.bind(cfg), second_opinion=None)
-            second = OpenICLEvalTask(Assessor(job, None, grading, self.plan.runner.grade, self._pool))
+            grading = replace(job.dataset.grading, extract=build_extractor(cfg), second_opinion=None)
+            second = self.plan.eval_task(self._grader(AnswerReader(job, grading)))
             for metric in second.run(io.BytesIO()).metrics:
                 yield structs.replace(metric, name=f"model_postprocess_{metric.name}")

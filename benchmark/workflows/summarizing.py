@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from ..config.load import Config
 from ..config.options import Options
-from ..core.records import Counts, Result
+from ..core.grades import Counts, Result
 from ..core.registry import SUMMARIZERS
 from ..models.entry import ModelEntry, PriceKind
 from ..store.manifest import Manifest

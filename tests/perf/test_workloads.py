@@ -11,7 +11,7 @@ from support.loads import details, notes, perf, row, streaming, word_tokenizer
 from support.quiz import quiz
 from support.server import error
 
-from ais_bench.benchmark.core.records import Question
+from ais_bench.benchmark.core.replies import Question
 from ais_bench.benchmark.datasets import ShareGPTDataset, SyntheticDataset
 from ais_bench.benchmark.models.entry import RequestPolicy
 from ais_bench.benchmark.perf.send.drive import split

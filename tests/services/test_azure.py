@@ -12,7 +12,7 @@ from support.protocols import ask
 from support.quiz import quiz
 from support.server import delta, error, events, right
 
-from ais_bench.benchmark.core.records import Request
+from ais_bench.benchmark.core.replies import Request
 from ais_bench.benchmark.errors import ConfigError
 from ais_bench.benchmark.models import AzureAIInferenceChat, AzureOpenAIChat
 from ais_bench.benchmark.models.engine.faults import Cause, Fault
@@ -91,7 +91,7 @@ def test_azure_openai_requests_equal_the_packages(serve, style, stream):
     with client:
         client.chat.completions.create(model="my gpt", messages=MESSAGES, max_completion_tokens=9, **streaming)
     reply, _ = ask("AzureOpenAIChat", url, Request(PROMPT, 9), model="my gpt", stream=stream, **ours)
-    assert (reply.text, reply.input_tokens) == ("Answer: B", 10)
+    assert (reply.text, reply.usage.input_tokens) == ("Answer: B", 10)
     assert_same_requests(server)
     assert credential.scopes == [("https://cognitiveservices.azure.com/.default",)] * ("entra" in style)
 

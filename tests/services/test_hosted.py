@@ -12,7 +12,7 @@ from support.protocols import anthropic, anthropic_events, ask, named_events
 from support.quiz import quiz
 from support.server import Say, delta, error, events, right
 
-from ais_bench.benchmark.core.records import Request
+from ais_bench.benchmark.core.replies import Request
 from ais_bench.benchmark.errors import ConfigError
 from ais_bench.benchmark.models.engine.faults import Cause
 from ais_bench.benchmark.models.entry import build_model
@@ -56,7 +56,11 @@ def test_the_anthropic_package_sends_and_reads_what_we_do(serve, stream):
     reply, ticks = ask("AnthropicChat", server.url, Request(prompt, 9), api_key=KEY, stream=stream)
     assert (reply.reasoning, reply.text) == (message.content[0].thinking, message.content[1].text)
     assert (reply.text, reply.finish_reason, ticks) == ("Answer: A", "stop", 3 * stream)
-    assert (reply.input_tokens, reply.cached_tokens, reply.output_tokens) == (10, 5, message.usage.output_tokens)
+    assert (reply.usage.input_tokens, reply.usage.cached_tokens, reply.usage.output_tokens) == (
+        10,
+        5,
+        message.usage.output_tokens,
+    )
     names = ("Authorization", "x-api-key", "anthropic-version")
     theirs, ours = ((a.request.raw_path, a.body, *map(a.headers.get, names)) for a in server.asked)
     assert ours == theirs
@@ -268,6 +272,6 @@ def test_deepseek_while_queued_and_thinking(serve):
 
     for stream in (False, True):
         found, ticks = ask("DeepSeekChat", serve(reply).url, stream=stream)
-        assert (found.text, found.reasoning, found.cached_tokens, ticks) == ("A", "Hm", 8, 2 * stream)
+        assert (found.text, found.reasoning, found.usage.cached_tokens, ticks) == ("A", "Hm", 8, 2 * stream)
     server = serve(lambda _: Say("A", "insufficient_system_resource"))
     assert ask("DeepSeekChat", server.url)[0].cause is Cause.TRANSIENT

@@ -8,7 +8,7 @@ from support.protocols import ask
 from support.quiz import quiz
 from support.server import error, right
 
-from ais_bench.benchmark.core.records import Request
+from ais_bench.benchmark.core.replies import Likelihood, Request
 from ais_bench.benchmark.models.engine.faults import Cause
 
 LIKELIHOOD = """
@@ -65,13 +65,13 @@ def tgi(asked):
 )
 def test_each_continuation_is_summed(serve, kind, reply, prompt, continuations, loglikelihoods, token_counts):
     found, _ = ask(kind, serve(reply).url, Request(prompt, 4096, continuations=continuations))
-    assert found.extra == {"loglikelihoods": loglikelihoods, "token_counts": token_counts}
+    assert found.likelihoods == tuple(map(Likelihood, loglikelihoods, token_counts))
 
 
 def test_the_first_token_of_a_whole_text_is_not_scored(serve):
     server = serve(lambda asked: vllm(asked, start=()))
     found, _ = ask("VLLMCustomAPI", server.url, Request("", continuations=("The sky", "Up", "")))
-    assert found.extra == {"loglikelihoods": [-4, 0, 0], "token_counts": [1, 0, 0]}
+    assert found.likelihoods == (Likelihood(-4, 1), Likelihood(0, 0), Likelihood(0, 0))
 
 
 @pytest.mark.parametrize("then", [LL, PPL], ids=["LL", "PPL"])

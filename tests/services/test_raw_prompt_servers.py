@@ -9,7 +9,7 @@ from support.protocols import Described, ask, mindie, tgi, tgi_events, triton
 from support.quiz import quiz
 from support.server import events, right
 
-from ais_bench.benchmark.core.records import Request
+from ais_bench.benchmark.core.replies import Request
 from ais_bench.benchmark.errors import ConfigError
 from ais_bench.benchmark.models.engine.faults import Cause
 
@@ -51,7 +51,7 @@ def test_aisbenchs_configs(bench, serve, config, abbr, reply, path, body):
 def test_text_counts_and_timed_events(serve, kind, reply, keys, input_tokens, stream):
     found, ticks = ask(kind, serve(reply).url, stream=stream, **keys)
     assert (found.text, found.finish_reason, ticks) == ("Answer: A", "stop", 2 * stream)
-    assert (found.input_tokens, found.output_tokens) == (input_tokens, 5)
+    assert (found.usage.input_tokens, found.usage.output_tokens) == (input_tokens, 5)
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from support.protocols import Described, ask
 from support.quiz import quiz
 from support.server import Say, delta, events, right
 
-from ais_bench.benchmark.core.records import Request
+from ais_bench.benchmark.core.replies import Request
 
 STOP = "infer_cfg['inferencer']['stopping_criteria'] = ['\\n\\n', 'Question:']\nmodel['batch_size'] = 1\n"
 COMPLETIONS = STOP + "model['type'] = VLLMCustomAPI"
@@ -43,13 +43,13 @@ def test_cut_prompts_are_reported(bench, serve):
 def test_a_cut_in_text_without_spaces_shows_as_a_ceiling(serve):
     server = serve(lambda asked: counted(min(2048, len(asked.prompt))))
     requests = [Request("题" * size) for size in (1500, 2500, 2600, 4000)]
-    assert ask("VLLMCustomAPIChat", server.url, *requests)[0].extra == {"prompt_cut": True}
+    assert ask("VLLMCustomAPIChat", server.url, *requests)[0].notes == {"prompt_cut": True}
 
 
 @pytest.mark.parametrize("text", ["plain words " * 900, "def f():\n" + " " * 4000 + "pass", "题" * 3000, "=" * 5000])
 def test_a_whole_prompt_raises_no_alarm(serve, text):
     server = serve(lambda asked: counted(len(re.findall(r"[题]|\s{1,64}?\S{1,64}|\S{1,64}", asked.prompt))))
-    assert ask("VLLMCustomAPIChat", server.url, *[Request(text)] * 4)[0].extra is None
+    assert ask("VLLMCustomAPIChat", server.url, *[Request(text)] * 4)[0].notes is None
 
 
 @pytest.mark.parametrize(
@@ -63,7 +63,7 @@ def test_a_whole_prompt_raises_no_alarm(serve, text):
 )
 def test_an_output_limit_that_was_not_kept(serve, caplog, written, finish, mark, words):
     server = serve(lambda _: counted(10, written, finish))
-    assert ask("VLLMCustomAPIChat", server.url, max_out_len=1000)[0].extra == mark
+    assert ask("VLLMCustomAPIChat", server.url, max_out_len=1000)[0].notes == mark
     assert words in caplog.text and bool(caplog.text) == bool(mark)
 
 

@@ -7,7 +7,7 @@ from time import perf_counter
 
 from aiohttp import web
 
-from ais_bench.benchmark.core.records import Request, Timing
+from ais_bench.benchmark.core.replies import Request, Timing
 from ais_bench.benchmark.models.engine.faults import Fault
 from ais_bench.benchmark.models.entry import build_model
 

@@ -13,7 +13,8 @@ from typing import Any
 from unicodedata import normalize
 
 from ...core.errors import suggestion
-from ...core.records import Row
+from ...core.grades import Row
+from ...core.messages import from_openai
 from .records import Header, as_text, column_key
 
 # What a column means -> the names that say so, best first.
@@ -30,7 +31,6 @@ NAMES: dict[str, tuple[str, ...]] = {
     },
 }
 _QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
-_ROLES = ("system", "user", "assistant", "tool")
 
 
 class RowError(Exception):
@@ -127,7 +127,7 @@ class Layout:
         if self.messages is not None and values[self.messages]:
             messages = row["messages"] = _messages(values[self.messages])
             if messages[-1]["role"] == "assistant":  # as in fine-tuning files, the reply is the reference
-                reply = messages.pop()["content"]
+                reply = messages.pop().get("content")
                 answer = reply if answer in (None, "") else answer
             if not messages or messages[-1]["role"] not in ("user", "tool"):
                 raise RowError("`messages` must end with the user's turn, or with one reference reply after it.")
@@ -164,13 +164,19 @@ def _choice_list(value: Any) -> Sequence[Any]:
     return choices
 
 
-def _messages(value: Any) -> list[dict[str, str]]:
+def _messages(value: Any) -> list[dict[str, Any]]:
+    given = structured(value)
+    if not (isinstance(given, list) and given and all(isinstance(message, dict) for message in given)):
+        raise RowError("`messages` must list objects with a `role` and text as `content`.")
     messages = []
-    for message in given if isinstance(given := structured(value), list) and given else [None]:
-        role, content = (message.get("role"), message.get("content")) if isinstance(message, dict) else (None, None)
+    for message in given:
+        content = message.get("content")
         if isinstance(content, list) and all(isinstance(part, dict) and part.get("text") for part in content):
             content = "\n".join(str(part["text"]) for part in content)
-        if (role := str(role).lower()) not in _ROLES or not isinstance(content, str):
-            raise RowError(f"`messages` must list objects with a `role` ({', '.join(_ROLES)}) and text as `content`.")
-        messages.append({"role": role, "content": content})
+        others = {name: item for name, item in message.items() if name not in ("role", "content") and item is not None}
+        messages.append({"role": str(message.get("role")).lower(), "content": content, **others})
+        try:
+            from_openai(messages[-1])
+        except ValueError as error:
+            raise RowError(f"In `messages`: {error}") from None
     return messages

@@ -9,7 +9,7 @@ from string import ascii_uppercase
 from typing import Any
 from unicodedata import normalize
 
-from ...core.records import Grade, Row
+from ...core.grades import Grade, Row
 from ...core.redaction import log
 from ...core.registry import ICL_EVALUATORS, TEXT_POSTPROCESSORS
 from ...grading.choice import extract_choice
@@ -39,10 +39,12 @@ class OptionSimAccEvaluator(SampleEvaluator):
     A reply that does neither is unparsed: the nearest option is never guessed.
     """
 
+    reads_replies = True
+
     def __init__(self, options: Sequence[str] | None = None) -> None:
         self.options = "".join(options or "")
 
-    def extract(self, text: Any, row: Row) -> str:
+    def find_answer(self, text: Any, row: Row) -> str:
         text, letters = str(text), self.options or option_letters(row) or "ABCDEFGH"
         said = _unlabelled(text).strip(_DECORATION).casefold()
         quoted = [letter for letter in letters if str(row.get(letter, "")).strip(_DECORATION).casefold() == said]
@@ -52,7 +54,7 @@ class OptionSimAccEvaluator(SampleEvaluator):
         return extract_choice(text, letters) or _only_option_named(text, {key: row.get(key) for key in letters})
 
     def grade(self, answer: Any, reference: Any, row: Row) -> Grade:
-        letter = answer if len(str(answer)) == 1 else self.extract(answer, row)
+        letter = answer if len(str(answer)) == 1 else self.find_answer(answer, row)
         return Grade(str(letter).upper() == str(reference).strip().upper())
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...core.errors import ConfigError
-from ...core.records import Grade, Row
+from ...core.grades import Grade, Row
 from ...core.registry import ICL_EVALUATORS, ICL_PROMPT_TEMPLATES, TEXT_POSTPROCESSORS
 from ...grading.verdict import read_verdict
 from ...openicl.icl_evaluator import SampleEvaluator

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ...core.errors import ConfigError
-from ...core.records import Row
+from ...core.grades import Row
 from ...core.registry import LOAD_DATASET
 from ...openicl.table import Table
 from ..base import BaseDataset, Benchmark

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from ...core.records import Row
+from ...core.grades import Row
 from ...core.registry import ICL_PROMPT_TEMPLATES
 from ...openicl.icl_prompt_template import BasePromptTemplate, PromptTemplate
 from ...openicl.icl_raw_prompt_template import message_turn
-from ...utils.prompt import Dialogue, Turn
+from ...utils.prompt import Dialogue
 from ..utils.choices import lettered
 from .grading import option_letters
 
@@ -54,8 +54,10 @@ class QuestionTemplate(BasePromptTemplate):
         options = _options(row) if self._choices else ""
         if "messages" not in row:
             return self._template.render(row | {"options": options} if self._choices else row)
-        *earlier, last = map(message_turn, row["messages"])
-        return [*earlier, Turn(last.role, f"{last.prompt}\n{options}") if options else last]
+        *earlier, last = row["messages"]
+        if options:
+            last = last | {"content": f"{last['content']}\n{options}"}
+        return list(map(message_turn, [*earlier, last]))
 
 
 @ICL_PROMPT_TEMPLATES.register_module()
@@ -63,7 +65,7 @@ class QuestionJudgeTemplate(QuestionTemplate):
     """Shows the judge a row's messages and options as its `{question}`."""
 
     def render(self, row: Row, examples: Dialogue = "", label: Any = None) -> Dialogue:
-        said = [f"{message['role']}: {message['content']}" for message in row.get("messages", ())]
+        said = [f"{message['role']}: {message.get('content') or ''}" for message in row.get("messages", ())]
         parts = [*(said or [row.get("question", "")]), _options(row) if self._choices else ""]
         return self._template.render(row | {"question": "\n".join(filter(None, parts))})
 

@@ -7,7 +7,7 @@ from itertools import chain
 from string import ascii_uppercase
 from typing import Any
 
-from ...core.records import Row
+from ...core.grades import Row
 from ...core.redaction import log
 from .answers import FormatSearch, gold_letter, gold_number, gold_texts
 from .columns import Layout, RowError, category_key, shown

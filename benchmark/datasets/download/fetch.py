@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path, PurePosixPath
 
 from ...core.errors import ConfigError
-from ...core.records import Row
+from ...core.grades import Row
 from ..utils.files import json_lines
 
 _SECONDS_OF_SILENCE = 30

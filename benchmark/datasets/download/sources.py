@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from ...core.errors import ConfigError
-from ...core.records import Row
+from ...core.grades import Row
 from ..utils.files import csv_records, text_lines
 from .fetch import Hub, fetch_url
 

@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from ...core.records import Row
+from ...core.grades import Row
 
 _MOST_BYTES = 1 << 30  # of one problem's tests, unpacked
 _FRAMING = frozenset(("PROTO", "FRAME", "MEMOIZE", "PUT", "BINPUT", "STOP"))

@@ -6,7 +6,7 @@ import json
 from decimal import Decimal
 from typing import Any
 
-from ...core.records import Grade, Row
+from ...core.grades import Grade, Row
 from ...core.registry import ICL_EVALUATORS, TEXT_POSTPROCESSORS
 from ...grading.code import between_last_fences, extract_program
 from ...grading.extracted import published_rule

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import structs
 
 from ...core.errors import ConfigError
-from ...core.records import Grade, Row
+from ...core.grades import Grade, Row
 from ...core.redaction import log
 from ...grading.code import extract_function
 from ...grading.extracted import Extracted

@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from ...core.errors import ConfigError
-from ...core.records import Row
+from ...core.grades import Row
 
 Record = TypeVar("Record")
 _GET_THE_FILE = "Put the benchmark's own file there, or get it with --download and a new --data-dir."

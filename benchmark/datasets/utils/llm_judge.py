@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ...core.records import Grade, Row
+from ...core.grades import Grade, Row
 from ...core.registry import ICL_EVALUATORS, TEXT_POSTPROCESSORS
 from ...grading.verdict import read_verdict
 from ...openicl.icl_evaluator import SampleEvaluator

@@ -7,7 +7,7 @@ that number, so it grows until a queue forms, and the server always has its next
 
 from __future__ import annotations
 
-from ...core.records import Reply
+from ...core.replies import Reply
 
 START = 48
 _LEAST_FOR_A_QUEUE = 32  # uneven latency looks like a queue; only refusals push the limit lower
@@ -40,8 +40,7 @@ class Capacity:
         self._refused_share *= _SHARE_MEMORY
         if self._ceiling < _MOST:
             self._ceiling += 0.2
-        output = reply.output_tokens or (len(reply.text) + len(reply.reasoning)) / 4
-        size = max(1.0, output + (reply.input_tokens or 0) / _INPUT_TOKENS_PER_OUTPUT_TOKEN)
+        size = max(1.0, reply.estimated_tokens + (reply.usage.input_tokens or 0) / _INPUT_TOKENS_PER_OUTPUT_TOKEN)
         self._recent.append((in_flight, latency, size))
         if len(self._recent) >= _REPLIES_PER_ESTIMATE:
             self._estimate()

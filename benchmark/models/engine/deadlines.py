@@ -6,7 +6,7 @@ nothing. The allowance is what the longest permitted reply would take at the spe
 
 from __future__ import annotations
 
-from ...core.records import Reply, Timing
+from ...core.replies import Reply, Timing
 
 _LEAST_SECONDS = 30
 _FIRST_REPLY_SECONDS = 600
@@ -25,7 +25,7 @@ class Deadlines:
     def replied(self, reply: Reply, latency: float) -> None:
         self._longest = max(self._longest, latency)
         self._seconds += latency
-        self._tokens += reply.output_tokens or (len(reply.text) + len(reply.reasoning)) / 4 + 1
+        self._tokens += reply.estimated_tokens or 1
 
     def looks_stalled(self, timing: Timing, now: float) -> bool:
         """For the progress display: silent for far longer than any reply has taken."""

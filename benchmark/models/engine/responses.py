@@ -16,8 +16,8 @@ import msgspec
 from msgspec import Struct
 from yarl import URL
 
-from ...core.records import Reply, Request, Timing
 from ...core.redaction import redacted_url
+from ...core.replies import Reply, Request, Timing
 from .faults import Cause, Fault
 
 REPLY_LIMIT = 16 * 2**20  # bytes of a body or of one stream line, and characters of a streamed reply

@@ -12,8 +12,8 @@ import aiohttp
 import msgspec
 from yarl import URL
 
-from ...core.records import Reply, Request, Timing
 from ...core.redaction import redacted_url
+from ...core.replies import Reply, Request, Timing
 from .faults import Cause, Fault
 from .responses import REPLY_LIMIT, Call, Service, ServiceError, read_body, receive, refusal
 

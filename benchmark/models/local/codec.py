@@ -7,12 +7,12 @@ import math
 import os
 from typing import Any
 
-from ...core.records import Reply
+from ...core.messages import Prompt, as_messages, openai_messages
+from ...core.replies import Likelihood, Reply, Usage
 from ...grading.reasoning import split_reasoning
 from ...grading.stops import first_stop
 from ..engine.faults import Cause, Fault
-from ..formatting import api_messages
-from .jobs import Generation, Job, LikelihoodJob, Tokens, common_length
+from .jobs import Generation, LikelihoodJob, Tokens, Work, common_length
 from .messages import Ask
 from .settings import Settings
 
@@ -35,7 +35,7 @@ class Codec:
         self._hidden = {id: text for id, text in special.items() if text not in "".join([*_MARKS, _OPEN, _CLOSE])}
         self._marks = {old: new for old, new in _MARKS.items() if old.startswith(tuple(special.values()))}
 
-    def job(self, ask: Ask) -> Job:
+    def job(self, ask: Ask) -> Work:
         """Raises `Fault` for a request that the model cannot take."""
         return self._scoring(ask) if ask.request.continuations else self._generation(ask)
 
@@ -75,21 +75,21 @@ class Codec:
         stops, opening = (*request.stop, *settings.stop_words), _OPEN * self._opens_thought(text, request.prompt)
         return Generation(ask.number, tokens, len(tokens), limit, seed, stops, opening, bool(opening), excess)
 
-    def _opens_thought(self, text: str, prompt: Any) -> bool:
+    def _opens_thought(self, text: str, prompt: Prompt) -> bool:
         """A tag that the question merely mentions opens nothing."""
         if not self.settings.chat:
             return self._with_our_marks(text.rstrip()).endswith(_OPEN)
-        last_words = str(api_messages(prompt)[-1]["content"]).strip()
+        last_words = as_messages(prompt)[-1].text.strip()
         added = self._with_our_marks(text.rpartition(last_words)[2] if last_words else text)
         return added.rfind(_OPEN) > added.rfind(_CLOSE)
 
-    def _chat_text(self, prompt: Any) -> str:
+    def _chat_text(self, prompt: Prompt) -> str:
         from jinja2 import TemplateError
 
         try:
             return str(
                 self.tokenizer.apply_chat_template(
-                    api_messages(prompt),
+                    openai_messages(prompt),
                     tokenize=False,
                     add_generation_prompt=True,
                     **self.settings.chat_template_kwargs,
@@ -112,8 +112,8 @@ class Codec:
         if not all(map(math.isfinite, loglikelihoods)):
             return Fault(Cause.FATAL, NOT_FINITE)
         counts = [max(0, len(sequence) - job.start) for sequence in job.sequences]
-        extra = {"loglikelihoods": loglikelihoods, "token_counts": counts, **_dropped(job)}
-        return Reply(input_tokens=job.start + sum(counts), output_tokens=0, extra=extra)
+        likelihoods = tuple(map(Likelihood, loglikelihoods, counts))
+        return Reply(usage=Usage(job.start + sum(counts), 0), likelihoods=likelihoods, notes=_dropped(job))
 
     def extend(self, row: Generation, token: int) -> None:
         """Add a token to the reply, and finish the row if it was the last."""
@@ -157,14 +157,13 @@ class Codec:
 
     def generated(self, row: Generation) -> Reply:
         thought, text, unopened = split_reasoning(self._text(row))
-        return Reply(
+        return Reply.of(
             text=text[: first_stop(text, row.stops)],
             reasoning=thought,
             unopened_thought=unopened,
             finish_reason=row.finish_reason,
-            input_tokens=row.start,
-            output_tokens=row.produced,
-            extra=_dropped(row) or None,
+            usage=Usage(row.start, row.produced),
+            notes=_dropped(row),
         )
 
 
@@ -174,5 +173,5 @@ def _without_middle(tokens: Tokens, span: int, count: int) -> Tokens:
     return tokens[:head] + tokens[head + count :]
 
 
-def _dropped(job: Job) -> dict[str, int]:
-    return {"dropped_tokens": job.dropped} if job.dropped else {}
+def _dropped(job: Work) -> dict[str, int] | None:
+    return {"dropped_tokens": job.dropped} if job.dropped else None

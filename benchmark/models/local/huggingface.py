@@ -12,9 +12,9 @@ from msgspec import structs
 
 from ...config.values import checked
 from ...core.errors import ConfigError, missing_extra
-from ...core.records import Request
 from ...core.redaction import log
 from ...core.registry import MODELS
+from ...core.replies import Request
 from ..base import Backend, Model
 from .checkpoint import contents_hash
 from .replicas import Replicas
@@ -34,6 +34,7 @@ class _Transformers(Model):
     is_service = False
     name_key = "path"
     scores_text = needs_do_sample = True
+    takes_parameters = False
 
     def __init__(
         self,
@@ -126,7 +127,7 @@ class _Transformers(Model):
     def preview(self, request: Request) -> Any:
         if request.continuations:
             return {"prompt": request.prompt, "continuations": request.continuations}
-        return request.prompt
+        return super().preview(request)
 
     def concurrency(self, batch_size: int | None) -> int:
         return _BATCHES_IN_WINDOW * (batch_size or _LARGEST_AUTO_BATCH) * self._replicas

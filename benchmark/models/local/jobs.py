@@ -40,15 +40,15 @@ class Generation:
         return len(self.tokens) - self.start
 
 
-Job = LikelihoodJob | Generation
+Work = LikelihoodJob | Generation
 Emit = Callable[[Generation, int], None]  # takes a row's next token, and may finish the row
 
 
 class Engine(Protocol):
-    def order(self, job: Job) -> Any:
+    def order(self, job: Work) -> Any:
         """A sort key that brings together the jobs that are cheap together."""
 
-    def fitting(self, jobs: Sequence[Job]) -> int:
+    def fitting(self, jobs: Sequence[Work]) -> int:
         """How many of the first jobs make one pass; at least one."""
 
     def score(self, jobs: Sequence[LikelihoodJob]) -> list[list[float]]:

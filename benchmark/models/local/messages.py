@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from msgspec import Struct
 
-from ...core.records import Reply, Request
+from ...core.replies import Reply, Request
 from ..engine.faults import Fault
 
 

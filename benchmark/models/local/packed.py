@@ -9,7 +9,7 @@ import torch
 from transformers import AttentionInterface
 
 from .attention import Prefix, Slots, Tree, packed_attention
-from .jobs import Emit, Generation, Job, LikelihoodJob, Tokens, common_length
+from .jobs import Emit, Generation, LikelihoodJob, Tokens, Work, common_length
 from .likelihood import summed_log_probabilities
 from .sampler import Sampler
 
@@ -53,10 +53,10 @@ class PackedEngine:
         self._known = Prefix()  # the last text of the last pass: the next probably starts like it
         self._slots = Slots(shares=self._model.dtype.itemsize >= 4)
 
-    def order(self, job: Job) -> Any:
+    def order(self, job: Work) -> Any:
         return job.sequences[0]
 
-    def fitting(self, jobs: Sequence[Job]) -> int:
+    def fitting(self, jobs: Sequence[Work]) -> int:
         previous, total = self._known.tokens, 0
         for count, job in enumerate(jobs):
             for sequence in job.sequences:

@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 
-from .jobs import Emit, Generation, Job, LikelihoodJob, Tokens
+from .jobs import Emit, Generation, LikelihoodJob, Tokens, Work
 from .likelihood import summed_log_probabilities
 from .sampler import Sampler
 
@@ -28,10 +28,10 @@ class PaddedEngine:
     def forget(self) -> None:
         pass
 
-    def order(self, job: Job) -> int:
+    def order(self, job: Work) -> int:
         return max(map(len, job.sequences))
 
-    def fitting(self, jobs: Sequence[Job]) -> int:
+    def fitting(self, jobs: Sequence[Work]) -> int:
         generates = isinstance(jobs[0], Generation)
         if self._alone or (generates and self._other_kwargs):
             return 1
@@ -127,6 +127,6 @@ def _fed(text: Tokens) -> tuple[int, ...]:
     return tuple(text[:-1]) or (0,)
 
 
-def _inputs(jobs: Sequence[Job]) -> list[tuple[int, ...]]:
+def _inputs(jobs: Sequence[Work]) -> list[tuple[int, ...]]:
     """Options that differ only in their last token have one input."""
     return list(dict.fromkeys(_fed(text) for job in jobs for text in job.sequences))

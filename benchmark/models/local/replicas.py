@@ -18,8 +18,8 @@ from typing import Any
 from msgspec import structs
 
 from ...core.errors import ConfigError
-from ...core.records import Reply, Request, Timing
 from ...core.redaction import log
+from ...core.replies import Reply, Request, Timing
 from ...core.workers import framed, receive_frame, start_async_worker
 from ..engine.faults import Cause, Fault
 from .messages import Answer, Ask, Failure, Notice, Ready

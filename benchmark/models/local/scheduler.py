@@ -11,10 +11,10 @@ from typing import Any
 
 import torch
 
-from ...core.records import Reply
+from ...core.replies import Reply
 from ..engine.faults import Cause, Fault
 from .codec import Codec
-from .jobs import Engine, Generation, Job, LikelihoodJob
+from .jobs import Engine, Generation, LikelihoodJob, Work
 from .messages import Answer, Ask, Notice
 
 _QUIET_SECONDS = 0.05  # an idle replica waits this long for the rest of a burst
@@ -32,8 +32,8 @@ class Scheduler:
     def __init__(self, codec: Codec, engine: Engine, batch_size: int, send: Callable[[Any], None]) -> None:
         self._codec, self._engine, self._send = codec, engine, send
         self._largest = self._size = batch_size
-        self._arrived: list[Job] = []
-        self._queue: list[Job] = []  # sorted a round at a time, so that no job waits for ever
+        self._arrived: list[Work] = []
+        self._queue: list[Work] = []  # sorted a round at a time, so that no job waits for ever
         self._rows: list[Generation] = []  # under way
         self._answers_at_size = 0
         self._warned_of_dropping = False
@@ -83,7 +83,7 @@ class Scheduler:
                 raise
         self._halve(scorings)  # out here, since the traceback holds the tensors
 
-    def _next_batch(self) -> list[Job]:
+    def _next_batch(self) -> list[Work]:
         if len(self._queue) < self._size:
             self._queue += sorted(self._arrived, key=self._engine.order)
             self._arrived.clear()
@@ -102,7 +102,7 @@ class Scheduler:
         if row.finish_reason:
             self._answer(row, self._codec.generated(row))
 
-    def _answer(self, job: Job, outcome: Reply | Fault) -> None:
+    def _answer(self, job: Work, outcome: Reply | Fault) -> None:
         self._send(Answer(job.number, outcome))
         self._answers_at_size += 1
         if self._answers_at_size >= _BATCHES_BEFORE_REGROWTH * self._size:  # the long prompts may be past
@@ -110,7 +110,7 @@ class Scheduler:
 
     def _halve(self, scorings: list[LikelihoodJob]) -> None:
         """Unfinished rows keep their tokens, and go on from there."""
-        unfinished: list[Job] = [*scorings, *(row for row in self._rows if not row.finish_reason)]
+        unfinished: list[Work] = [*scorings, *(row for row in self._rows if not row.finish_reason)]
         self._rows = []
         self._engine.forget()
         gc.collect()

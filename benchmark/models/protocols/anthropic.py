@@ -10,11 +10,11 @@ import msgspec
 from msgspec import Struct
 from yarl import URL
 
-from ...core.records import Reply, Request
+from ...core.messages import openai_messages
 from ...core.registry import MODELS
+from ...core.replies import Reply, Request, Usage
 from ..engine.faults import Cause
 from ..engine.responses import Reader, ServiceError, decode
-from ..formatting import api_messages
 from .diagnosis import unfinished
 from .service import ServiceModel
 from .vendor import Vendor
@@ -55,7 +55,7 @@ class AnthropicChat(ServiceModel):
         return self.route("/v1/messages", "/v1/messages", "/v1")
 
     def body(self, request: Request) -> dict[str, Any]:
-        messages = api_messages(request.prompt)
+        messages = openai_messages(request.prompt)
         body = {**self.parameters(request), "model": self.model}
         body["messages"] = [message for message in messages if message["role"] != "system"]
         if system := [message["content"] for message in messages if message["role"] == "system"]:
@@ -87,6 +87,7 @@ class _Event(Struct, gc=False):
     type: str = ""
     content: list[_Piece] | None = None
     stop_reason: str | None = None
+    model: str | None = None
     usage: dict[str, Any] | None = None
     message: _Event | None = None
     content_block: _Piece | None = None
@@ -101,6 +102,7 @@ class _MessageReader:
     def __init__(self) -> None:
         self.text, self.reasoning = StringIO(newline=""), StringIO(newline="")
         self.stop_reason: str | None = None
+        self.model: str | None = None
         self.usage: dict[str, int] = {}
 
     def read(self, data: bytes) -> int:
@@ -108,6 +110,7 @@ class _MessageReader:
         if event.error or event.type == "error":
             raise ServiceError(data)
         event = event.message or event
+        self.model = event.model or self.model
         if event.usage:  # later counts are totals
             self.usage |= {name: count for name, count in event.usage.items() if isinstance(count, int)}
         self.stop_reason = event.stop_reason or (event.delta and event.delta.stop_reason) or self.stop_reason
@@ -122,12 +125,13 @@ class _MessageReader:
             raise unfinished()
         fresh, cached = self.usage.get("input_tokens"), self.usage.get("cache_read_input_tokens")
         written = self.usage.get("cache_creation_input_tokens", 0)
-        return Reply(
+        return Reply.of(
             text=self.text.getvalue(),
             reasoning=self.reasoning.getvalue(),
             finish_reason=_FINISH_REASONS.get(self.stop_reason, self.stop_reason),
-            input_tokens=None if fresh is None else fresh + (cached or 0) + written,
-            output_tokens=self.usage.get("output_tokens"),
-            cached_tokens=cached,
+            usage=Usage(
+                None if fresh is None else fresh + (cached or 0) + written, self.usage.get("output_tokens"), cached
+            ),
+            model=self.model,
             rejected=Cause.CONTENT_FILTER.value if self.stop_reason == "refusal" else None,
         )

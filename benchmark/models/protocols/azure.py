@@ -8,9 +8,9 @@ from typing import Any
 
 from yarl import URL
 
-from ...core.records import Request
 from ...core.redaction import HIDDEN
 from ...core.registry import MODELS
+from ...core.replies import Request
 from ..engine.responses import Call
 from .entra import EntraToken
 from .hosted_chat import HostedChat

@@ -7,7 +7,7 @@ from typing import Any
 
 from yarl import URL
 
-from ...core.records import Request
+from ...core.replies import Request
 from .openai_compatible import VLLMCustomAPIChat
 from .vendor import Vendor
 

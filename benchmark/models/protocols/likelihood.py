@@ -6,9 +6,8 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from msgspec import Struct
-
-from ...core.records import Reply, Request, Timing
+from ...core.messages import prompt_text
+from ...core.replies import Likelihood, Reply, Request, Timing, TokenLogprob, Usage
 from ..base import Backend
 from ..engine.faults import Cause, Fault
 
@@ -18,13 +17,6 @@ CANNOT_SCORE = (
 )
 
 
-class Scored(Struct):
-    """The tokens of a text, and the log-probability of each but the first."""
-
-    tokens: Sequence[Any]
-    logprobs: list[float]
-
-
 def text_to_score(request: Request) -> str:
     """A protocol is asked for one text at a time."""
     return f"{request.prompt}{request.continuations[0]}"
@@ -32,10 +24,9 @@ def text_to_score(request: Request) -> str:
 
 def scored_reply(tokens: Sequence[Any], logprobs: Sequence[float | None], output_tokens: int | None) -> Reply:
     """A protocol's reply. Nothing comes before a prompt's first token, so a value there is of generated text."""
-    known = [value for value in logprobs[1:] if value is not None]
-    if not tokens or len(known) != len(tokens) - 1 or logprobs[0] is not None:
+    if not tokens or len(logprobs) != len(tokens) or None in logprobs[1:] or logprobs[0] is not None:
         raise Fault(Cause.FATAL, "The reply has no log-probabilities of the prompt", CANNOT_SCORE)
-    return Reply(Scored(tokens, known), input_tokens=len(tokens), output_tokens=output_tokens)
+    return Reply(usage=Usage(len(tokens), output_tokens), logprobs=tuple(map(TokenLogprob, map(str, tokens), logprobs)))
 
 
 class Likelihoods:
@@ -49,28 +40,28 @@ class Likelihoods:
             return await self._backend.send(request, timing)
         replies: list[Reply] = []
 
-        async def score(text: str) -> Scored:
+        async def score(text: str) -> Sequence[TokenLogprob]:
+            if not text:
+                return ()
             replies.append(await self._backend.send(Request("", continuations=(text,)), timing))
-            if (replies[-1].extra or {}).get("prompt_cut"):
+            if (replies[-1].notes or {}).get("prompt_cut"):
                 raise Fault(Cause.CONTEXT_LENGTH, "The server cut the text, so its likelihood is unknown")
-            scored: Scored = replies[-1].text
-            return scored
+            return replies[-1].logprobs
 
-        # Tokenizers join a space to the word after it.
-        context = (await score(prompt)).tokens if (prompt := str(request.prompt).rstrip()) else ()
-        texts = [f"{request.prompt}{continuation}" for continuation in request.continuations]
-        wholes = [await score(text) if text else Scored((), []) for text in texts]
-        start = max(1, _shared(context, *(whole.tokens for whole in wholes)))
-        parts = [whole.logprobs[start - 1 :] for whole in wholes]
+        context = await score(prompt_text(request.prompt).rstrip())  # tokenizers join a space to the word after it
+        wholes = [await score(f"{request.prompt}{continuation}") for continuation in request.continuations]
+        start = max(1, _shared(context, *wholes))
+        parts = [[token.logprob or 0.0 for token in whole[start:]] for whole in wholes]
         return Reply(
             finish_reason="stop",
-            input_tokens=sum(reply.input_tokens or 0 for reply in replies),
-            output_tokens=sum(reply.output_tokens or 0 for reply in replies),
-            extra={"loglikelihoods": list(map(math.fsum, parts)), "token_counts": list(map(len, parts))},
+            usage=sum((reply.usage for reply in replies), Usage(0, 0)),
+            likelihoods=tuple(Likelihood(math.fsum(part), len(part)) for part in parts),
         )
 
 
-def _shared(*sequences: Sequence[Any]) -> int:
+def _shared(*sequences: Sequence[TokenLogprob]) -> int:
     """How many tokens all begin with. A token that spans the prompt's end is scored, in every option alike."""
     columns = enumerate(zip(*sequences, strict=False))
-    return next((place for place, tokens in columns if len(set(tokens)) > 1), min(map(len, sequences)))
+    return next(
+        (place for place, tokens in columns if len({each.token for each in tokens}) > 1), min(map(len, sequences))
+    )

@@ -7,8 +7,8 @@ from typing import Any
 
 from yarl import URL
 
-from ...core.records import Request
 from ...core.registry import MODELS
+from ...core.replies import Request
 from ..engine.responses import Reader
 from .tgi import GenerateModel, GenerationReader
 

@@ -10,9 +10,9 @@ from typing import Any
 from msgspec import structs
 
 from ...core.errors import ConfigError
-from ...core.records import Request
 from ...core.redaction import log, remember
 from ...core.registry import MODELS
+from ...core.replies import Request
 from ..engine.responses import Call
 from .hosted_chat import HostedChat
 from .service import check_header_values

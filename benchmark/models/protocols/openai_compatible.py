@@ -10,12 +10,12 @@ from typing import Any
 
 from yarl import URL
 
-from ...core.records import Request
+from ...core.messages import openai_messages
 from ...core.redaction import log, redacted_url
 from ...core.registry import MODELS
+from ...core.replies import Request
 from ..engine.faults import Cause, Fault
 from ..engine.responses import Reader
-from ..formatting import api_messages
 from .diagnosis import server_words
 from .likelihood import text_to_score
 from .openai_wire import EchoReader, OpenAIReader
@@ -127,7 +127,7 @@ class VLLMCustomAPIChat(VLLMCustomAPI):
     takes_stop = False  # a chat template may open a thought that no reply shows
 
     def prompt_fields(self, request: Request) -> dict[str, Any]:
-        return {"messages": api_messages(request.prompt)}
+        return {"messages": openai_messages(request.prompt)}
 
 
 @MODELS.register_module(["VLLMCustomAPIChatStream", "VllmMultiturnAPIChatStream"])

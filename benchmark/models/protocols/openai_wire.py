@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Iterable, Iterator
 from io import StringIO
+from itertools import zip_longest
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
-from ...core.records import Reply
+from ...core.messages import Message, ToolCall, tool_call_from_openai
+from ...core.replies import Reply, TokenLogprob, Usage
 from ..engine.faults import Cause
 from ..engine.responses import ServiceError, decode
 from .diagnosis import aborted, unfinished
@@ -22,7 +26,7 @@ class _Part(Struct, gc=False):
     reasoning_content: str | None = None
     reasoning: str | None = None
     refusal: str | None = None
-    tool_calls: list[Any] | None = None
+    tool_calls: list[dict[str, Any]] | None = None
 
 
 class _Choice(Struct, gc=False):
@@ -30,6 +34,7 @@ class _Choice(Struct, gc=False):
     message: _Part | None = None
     text: str | None = None
     finish_reason: str | None = None
+    logprobs: dict[str, Any] | None = None
 
 
 class _PromptDetails(Struct, gc=False):
@@ -46,6 +51,7 @@ class _Usage(Struct, gc=False):
 class _Event(Struct, gc=False):
     choices: list[_Choice] | None = None
     usage: _Usage | None = None
+    model: str | None = None
     error: Any = None
 
 
@@ -53,22 +59,27 @@ _decoder = msgspec.json.Decoder(_Event)
 
 
 class OpenAIReader:
-    __slots__ = ("finish_reason", "reasoning", "text", "usage")
+    __slots__ = ("calls", "finish_reason", "logprobs", "model", "reasoning", "text", "usage")
 
     def __init__(self) -> None:
         self.text, self.reasoning = StringIO(newline=""), StringIO(newline="")
         self.finish_reason: str | None = None
         self.usage: _Usage | None = None
+        self.model: str | None = None
+        self.calls: dict[object, ToolCall] = {}
+        self.logprobs: list[TokenLogprob] = []
 
     def read(self, data: bytes) -> int:
         event: _Event = decode(_decoder, data)
         if event.error or (event.choices is None and (b'"error"' in data or b'"message"' in data)):
             raise ServiceError(data)
-        self.usage = event.usage or self.usage
+        self.usage, self.model = event.usage or self.usage, event.model or self.model
         if not event.choices:
             return 0
         choice = event.choices[0]
         self.finish_reason = choice.finish_reason or self.finish_reason
+        if choice.logprobs:
+            self.logprobs += _token_logprobs(choice.logprobs)
         if choice.message:  # a whole reply is finished, even if it does not say why
             self.finish_reason = self.finish_reason or "stop"
         if not (part := choice.delta or choice.message):
@@ -79,7 +90,18 @@ class OpenAIReader:
         held = self.text.write(content)
         if thought := part.reasoning_content or part.reasoning:
             held += self.reasoning.write(thought)
-        return held or (len(data) if part.tool_calls else 0)
+        for piece in part.tool_calls or ():
+            held += self._add_to_call(piece)
+        return held
+
+    def _add_to_call(self, piece: dict[str, Any]) -> int:
+        """A streamed call comes in pieces with one `index`, and only its arguments are split."""
+        new = tool_call_from_openai(piece | {"function": piece.get("function") or {}})
+        key = piece.get("index", len(self.calls))
+        if old := self.calls.get(key):
+            new = ToolCall(old.id or new.id, old.name or new.name, old.arguments + new.arguments, old.raw or new.raw)
+        self.calls[key] = new
+        return 1 + len(new.arguments) - (len(old.arguments) if old else 0)
 
     def finish(self) -> Reply:
         if not self.finish_reason:
@@ -90,14 +112,32 @@ class OpenAIReader:
         details = usage.prompt_tokens_details
         filtered = self.finish_reason == "content_filter"
         return Reply(
-            text=self.text.getvalue(),
-            reasoning=self.reasoning.getvalue(),
-            finish_reason=self.finish_reason,
-            input_tokens=usage.prompt_tokens,
-            output_tokens=usage.completion_tokens,
-            cached_tokens=details.cached_tokens if details else usage.prompt_cache_hit_tokens,
+            Message("assistant", self.text.getvalue(), self.reasoning.getvalue(), tuple(self.calls.values())),
+            self.finish_reason,
+            Usage(
+                usage.prompt_tokens,
+                usage.completion_tokens,
+                details.cached_tokens if details else usage.prompt_cache_hit_tokens,
+            ),
+            self.model,
+            tuple(self.logprobs),
             rejected=Cause.CONTENT_FILTER.value if filtered else None,
         )
+
+
+def _token_logprobs(given: dict[str, Any]) -> Iterator[TokenLogprob]:
+    """Chat lists its tokens under `content`. Completions have a list for each field."""
+    for each in given.get("content") or ():
+        top = tuple((other.get("token") or "", other.get("logprob")) for other in each.get("top_logprobs") or ())
+        yield TokenLogprob(each.get("token") or "", each.get("logprob"), _finite(top))
+    columns = (given.get(name) or () for name in ("tokens", "token_logprobs", "top_logprobs"))
+    for token, logprob, others in zip_longest(*columns):
+        yield TokenLogprob(str(token), logprob, _finite((others or {}).items()))
+
+
+def _finite(top: Iterable[tuple[str, float | None]]) -> tuple[tuple[str, float], ...]:
+    """Minus infinity comes as null."""
+    return tuple((token, logprob) for token, logprob in top if logprob is not None and logprob > -math.inf)
 
 
 class _Logprobs(Struct, gc=False):

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from msgspec import structs
 
-from ...core.records import Reply, Request, Timing
+from ...core.replies import Reply, Request, Timing
 from ...grading.reasoning import thought_apart
 from ..base import Backend
 
@@ -34,7 +34,7 @@ class RawPrompts:
             request = structs.replace(request, stop=())
         reply = await self._backend.send(request, timing)
         if in_thought and not reply.reasoning:  # so that a thought which is cut off is no answer
-            reply = structs.replace(reply, text=_OPENING + reply.text)
+            reply = reply.with_text(_OPENING + reply.text)
         self._plain_replies += not request.continuations and self._is_plain(reply)
         return reply
 

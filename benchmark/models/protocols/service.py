@@ -10,8 +10,8 @@ from yarl import URL
 
 from ...config.options import KEY_VARIABLE
 from ...core.errors import ConfigError
-from ...core.records import Request
 from ...core.redaction import HIDDEN, redacted_url, register_secrets, remember
+from ...core.replies import Request
 from ..base import Backend, Model
 from ..engine.faults import Cause, Fault
 from ..engine.responses import Call, Reader
@@ -32,7 +32,6 @@ _MOST_STOPS = 4  # that every server takes; the inferencer applies them all
 class ServiceModel(Model):
     """A protocol defines `endpoint`, `body` and `reader`."""
 
-    is_service = True
     vendor: Vendor | None = None
     limit_key = "max_tokens"
     takes_stop = False  # whether `body` passes a request's stop strings on
@@ -116,7 +115,7 @@ class ServiceModel(Model):
 
     def parameters(self, request: Request) -> dict[str, Any]:
         """The user's sampling values, the output limit and the stop strings, in a new dict."""
-        values = dict(self.sampling(request.repeat))
+        values = self.sampling(request.repeat) | (request.parameters or {})
         if request.max_out_len:
             values[self.limit_key] = request.max_out_len
         if request.stop and self.takes_stop:

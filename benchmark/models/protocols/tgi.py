@@ -10,9 +10,9 @@ import msgspec
 from msgspec import Struct
 from yarl import URL
 
-from ...core.records import Reply, Request
 from ...core.redaction import log
 from ...core.registry import MODELS
+from ...core.replies import Reply, Request, Usage
 from ..engine.faults import Fault
 from ..engine.responses import Call, ServiceError, decode
 from .diagnosis import aborted, unfinished
@@ -81,17 +81,16 @@ class GenerationReader:
             raise aborted(reason)
         if self.text is None:
             raise unfinished()
-        return Reply(
+        return Reply.of(
             text=self.text,
             finish_reason="length" if reason == "length" else reason and "stop",
-            input_tokens=self.details.input_length or self.input_tokens,
-            output_tokens=self.details.generated_tokens,
+            usage=Usage(self.details.input_length or self.input_tokens, self.details.generated_tokens),
         )
 
 
 class _PrefillReader(GenerationReader):
     def finish(self) -> Reply:
-        generated, prefill = super().finish().output_tokens, self.details.prefill or []
+        generated, prefill = super().finish().usage.output_tokens, self.details.prefill or []
         return scored_reply([token.id for token in prefill], [token.logprob for token in prefill], generated)
 
 

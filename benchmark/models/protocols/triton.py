@@ -13,8 +13,8 @@ from msgspec import Struct
 from yarl import URL
 
 from ...core.errors import ConfigError
-from ...core.records import Reply, Request
 from ...core.registry import MODELS
+from ...core.replies import Reply, Request, Usage
 from ..engine.faults import Cause, Fault
 from ..engine.responses import Reader, ServiceError, decode
 from .diagnosis import aborted, unfinished
@@ -119,9 +119,8 @@ class _OutputReader:
             raise unfinished()
         if self.finish_reason in ("abort", "error"):
             raise aborted(self.finish_reason)
-        return Reply(
+        return Reply.of(
             text=self.text.getvalue().removeprefix(self.prompt),  # some backends repeat it, examples and all
             finish_reason=self.finish_reason,
-            input_tokens=self.input_tokens,
-            output_tokens=self.output_tokens,
+            usage=Usage(self.input_tokens, self.output_tokens),
         )

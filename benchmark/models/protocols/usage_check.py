@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 
-from msgspec import structs
-
-from ...core.records import Reply, Request, Timing
+from ...core.messages import prompt_text
 from ...core.redaction import log
+from ...core.replies import Reply, Request, Timing
 from ..base import Backend
 
 _SMALLEST_CONTEXT = 64
@@ -42,11 +41,14 @@ class UsageCheck:
 
     async def send(self, request: Request, timing: Timing) -> Reply:
         reply = await self._backend.send(request, timing)
-        if (read := reply.input_tokens or 0) >= _SMALLEST_CONTEXT and self._is_cut(_text_of(request), read):
+        read, written, limit = reply.usage.input_tokens or 0, reply.usage.output_tokens, request.max_out_len
+        if read >= _SMALLEST_CONTEXT and self._is_cut(
+            prompt_text(request.prompt) + "".join(request.continuations), read
+        ):
             words = f"the server seems to cut prompts: it counted only {read:,} tokens of a longer one. The score "
             words += "may be too low. Start the server with a larger context (Ollama: OLLAMA_CONTEXT_LENGTH)."
             reply = self._marked(reply, "prompt_cut", words)
-        if not (limit := request.max_out_len) or not (written := reply.output_tokens):
+        if not limit or not written:
             return reply
         if reply.finish_reason == "length" and written < limit - _LIMIT_SLACK:
             words = f"the server lowered the output limit: a reply was cut off after {written:,} tokens, not "
@@ -74,12 +76,4 @@ class UsageCheck:
         if not self._cases[kind]:
             log.warning("%s: %s", self._name, warning)
         self._cases[kind] += 1
-        return structs.replace(reply, extra={**(reply.extra or {}), kind: True})
-
-
-def _text_of(request: Request) -> str:
-    if isinstance(request.prompt, str):
-        return request.prompt + "".join(request.continuations)
-    return " ".join(
-        text for turn in request.prompt if isinstance(turn, dict) and isinstance(text := turn.get("prompt"), str)
-    )
+        return reply.with_notes(**{kind: True})

@@ -1,6 +1,6 @@
 """Evaluators decide what answers are worth."""
 
-from .icl_base_evaluator import BaseEvaluator, SampleEvaluator
+from .icl_base_evaluator import BaseEvaluator, SampleEvaluator, TranscriptEvaluator
 from .icl_match_evaluator import AccEvaluator, AccwithDetailsEvaluator, MccEvaluator, NumberEvaluator
 from .icl_text_evaluator import (
     BleuEvaluator,
@@ -28,4 +28,5 @@ __all__ = [
     "RougeEvaluator",
     "SampleEvaluator",
     "SquadEvaluator",
+    "TranscriptEvaluator",
 ]

@@ -1,11 +1,12 @@
-"""The two kinds of evaluator."""
+"""The kinds of evaluator."""
 
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from typing import Any
 
-from ...core.records import Grade, Row
+from ...core.grades import Grade, Row
+from ...core.replies import Transcript
 
 
 class BaseEvaluator:
@@ -16,6 +17,13 @@ class BaseEvaluator:
     """
 
     needs_reference = True
+    bounds: tuple[float, float] = (0, 100)  # a sample with no answer gets the lower one
+    right_verdict: str | None = None  # under a judge: the verdict for an answer that `rule_first` found right
+
+    @property
+    def grades_samples(self) -> bool:
+        """Whether `grade` is called for each sample, and not `score` for them all."""
+        return False
 
     def score(self, *arguments: Any, **named: Any) -> dict[str, Any]:
         raise NotImplementedError
@@ -33,9 +41,17 @@ class SampleEvaluator(BaseEvaluator):
     """Grades one answer at a time, in `grade`. Intervals, pass@k and the report follow from that."""
 
     metrics: tuple[str, ...] = ("accuracy",)  # the leading one first
-    bounds: tuple[float, float] = (0, 100)  # a sample with no answer gets the lower one
     binary = True  # grades say right or wrong
     slow = False  # `grade` then runs in threads, while inference goes on; it should wait on a process
+    reads_replies = False  # `find_answer` is defined
+
+    @property
+    def grades_samples(self) -> bool:
+        return type(self).score is SampleEvaluator.score  # a subclass that brings its own means it to be used
+
+    def find_answer(self, text: Any, row: Row) -> Any:
+        """The answer in a reply, where the config names no postprocessor. Empty if there is none."""
+        raise NotImplementedError
 
     def prepare(self, options: Any) -> None:
         """Called before any request: raise `ConfigError` if grading cannot work here."""
@@ -75,3 +91,12 @@ class SampleEvaluator(BaseEvaluator):
             for answer, reference, grade in zip(predictions, references, grades, strict=True)
         ]
         return {**means, **self.derived_metrics(means), "details": details}
+
+
+class TranscriptEvaluator(SampleEvaluator):
+    """Grades all that happened, such as tool calls or an episode's final state, and not an extracted answer."""
+
+    needs_reference = False
+
+    def grade(self, transcript: Transcript, reference: Any, row: Row) -> Grade:
+        raise NotImplementedError

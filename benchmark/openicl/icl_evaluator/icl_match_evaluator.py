@@ -8,7 +8,7 @@ from collections.abc import Hashable, Sequence
 from fractions import Fraction
 from typing import Any
 
-from ...core.records import Grade, Row
+from ...core.grades import Grade, Row
 from ...core.registry import ICL_EVALUATORS
 from ...grading.number import Percentage, number_value
 from .icl_base_evaluator import BaseEvaluator, SampleEvaluator

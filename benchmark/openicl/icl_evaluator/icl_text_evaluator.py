@@ -7,7 +7,7 @@ from itertools import zip_longest
 from typing import Any
 
 from ...core.errors import ConfigError
-from ...core.records import Grade, Row
+from ...core.grades import Grade, Row
 from ...core.registry import ICL_EVALUATORS
 from ...grading.choice import extract_choice
 from ...grading.libraries import chinese_words, text_library

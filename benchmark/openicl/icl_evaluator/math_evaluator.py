@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from ...core.errors import ConfigError
-from ...core.records import Grade, Row
+from ...core.grades import Grade, Row
 from ...core.registry import ICL_EVALUATORS
 from ...grading.extracted import Extracted
 from ...grading.maths import MathsComparer
@@ -23,14 +23,16 @@ class MATHEvaluator(SampleEvaluator):
     `timeout` is the CPU time for one comparison, in seconds. AISBench's `version` is accepted and changes nothing.
     """
 
-    slow = True
-    default_postprocessor = staticmethod(extract_maths)
+    slow = reads_replies = True
 
     def __init__(self, version: str = "v2", timeout: float = 5) -> None:
         if not isinstance(timeout, (int, float)) or not 0 < timeout <= 3600:
             raise ConfigError("The `timeout` of MATHEvaluator must be a number of seconds above 0, and at most 3600.")
         self._comparer = MathsComparer(timeout)
         self._too_hard: set[str] = set()  # a vote does not wait for these again, once for each other answer
+
+    def find_answer(self, text: Any, row: Row) -> str:
+        return extract_maths(text)
 
     def prepare(self, options: Any) -> None:
         if not find_spec("math_verify"):

@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable
-
-from ...core.records import Question, Reply, Request
+from ...core.replies import Question, Send, Transcript
 from ...models.base import Model
 from ..prompter import Prompter
 
-Send = Callable[[Request], Awaitable[Reply]]
-
 
 class BaseInferencer:
+    """Renders a row as a question, and gets the transcript of one sample of it."""
+
     mode = "gen"  # the summary's `mode` column
-    takes_turns = False  # `answer` sends several requests in a fixed order; a later attempt goes on from their replies
 
     def __init__(
         self,
@@ -33,8 +30,6 @@ class BaseInferencer:
         """Render one row. Set the question's `max_out_len` only if the row has its own."""
         raise NotImplementedError
 
-    def first_request(self, question: Question, repeat: int = 0) -> Request:
-        return Request(question.prompt, question.max_out_len, question.stop, repeat)
-
-    async def answer(self, send: Send, question: Question, repeat: int) -> Reply:
-        return await send(self.first_request(question, repeat))
+    async def answer(self, send: Send, question: Question, repeat: int) -> Transcript:
+        """Call `send` as often as needed. After an interruption, a request that was answered is not sent again."""
+        return Transcript([await send(question.request(repeat))])

@@ -5,15 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from msgspec import structs
-
 from ...core.errors import ConfigError
-from ...core.records import STOP_BEFORE_LIMIT, Question, Reply, Row
+from ...core.grades import Row
 from ...core.registry import ICL_INFERENCERS
+from ...core.replies import STOP_BEFORE_LIMIT, Question, Reply, Send, Transcript
 from ...grading.stops import first_stop
 from ...models.base import Model
 from ..prompter import Prompter
-from .icl_base_inferencer import BaseInferencer, Send
+from .icl_base_inferencer import BaseInferencer
 
 
 @ICL_INFERENCERS.register_module()
@@ -39,14 +38,14 @@ class GenInferencer(BaseInferencer):
         except ValueError:
             raise ConfigError(f"Row {row['idx']} of {prompter.abbr}: `max_out_len` is not a number.") from None
 
-    async def answer(self, send: Send, question: Question, repeat: int) -> Reply:
-        reply = await send(self.first_request(question, repeat))
-        return cut_at_stop(reply, question.stop) if question.stop else reply
+    async def answer(self, send: Send, question: Question, repeat: int) -> Transcript:
+        return Transcript([cut_at_stop(await send(question.request(repeat)), question.stop)])
 
 
 def cut_at_stop(reply: Reply, stop: Sequence[str]) -> Reply:
     """The reasoning is already apart, so a stop string inside it has no effect."""
-    if (place := first_stop(reply.text, stop)) is None:
+    place = first_stop(reply.text, stop) if stop else None
+    if place is None:
         return reply
     ending = STOP_BEFORE_LIMIT if reply.finish_reason in ("length", STOP_BEFORE_LIMIT) else "stop"
-    return structs.replace(reply, text=reply.text[:place], finish_reason=ending)
+    return reply.with_text(reply.text[:place], finish_reason=ending)

@@ -11,13 +11,15 @@ from typing import Any
 from msgspec import Struct
 
 from ...core.errors import ConfigError
-from ...core.records import Question, Reply, Request, Row
+from ...core.grades import Row
+from ...core.messages import Json, Prompt, prompt_text
 from ...core.registry import ICL_INFERENCERS
+from ...core.replies import Likelihood, Question, Reply, Request, Send, Transcript, Usage
 from ...models.base import Model
 from ...models.formatting import Formatter
-from ..icl_prompt_template import Text
+from ..icl_prompt_template import TextTemplate
 from ..prompter import Prompter
-from .icl_base_inferencer import BaseInferencer, Send
+from .icl_base_inferencer import BaseInferencer
 
 _NORMALIZATIONS = (None, "characters", "tokens")
 _PLAIN = Formatter(chat=False)
@@ -31,9 +33,37 @@ class _Option(Struct, frozen=True, array_like=True):
     continuation: str
 
 
+class _Options(Question, frozen=True, kw_only=True):
+    """`prompt` is the text that the contexts of all options begin with."""
+
+    options: list[_Option]
+    rule: tuple[str, str | None]  # the inferencer and its normalization
+    whole_texts: bool  # every token is scored, not only the continuation's
+
+    def requests(self) -> list[tuple[Request, list[_Option]]]:
+        """One for each context, with the options that it scores."""
+        shared = prompt_text(self.prompt)
+        if self.whole_texts:
+            return [(Request("", continuations=tuple(shared + each.context for each in self.options)), self.options)]
+        by_context: dict[str, list[_Option]] = {}
+        for option in self.options:
+            by_context.setdefault(option.context, []).append(option)
+        return [
+            (Request(shared + context, continuations=tuple(each.continuation for each in options)), options)
+            for context, options in by_context.items()
+        ]
+
+    def request(self, repeat: int = 0, prompt: Prompt | None = None) -> Request:
+        return self.requests()[0][0]
+
+    def details(self) -> Json:
+        return {"options": self.options, "by": self.rule}
+
+
 class _LikelihoodInferencer(BaseInferencer):
     mode = "ppl"
     normalize: str | None
+    scores_whole_texts = False
 
     def __init__(self, labels: Sequence[Any] | None = None, **keys: Any) -> None:
         super().__init__(**keys)
@@ -68,46 +98,32 @@ class _LikelihoodInferencer(BaseInferencer):
             raise ConfigError(f"The first row's answer is {gold!r}, but the labels are {', '.join(known)}.")
         shared = os.path.commonprefix([option.context for option in options])  # noqa: RUF071 (texts, not paths)
         rest = [_Option(option.label, option.context[len(shared) :], option.continuation) for option in options]
-        return Question(position, shared, extra={"options": rest, "by": (type(self).__name__, self.normalize)})
+        rule = (type(self).__name__, self.normalize)
+        return _Options(position, shared, options=rest, rule=rule, whole_texts=self.scores_whole_texts)
 
-    def requests(self, question: Question) -> list[tuple[Request, list[_Option]]]:
-        """One for each context, with the options that it scores."""
-        by_context: dict[str, list[_Option]] = {}
-        for option in question.extra["options"]:
-            by_context.setdefault(option.context, []).append(option)
-        return [
-            (Request(question.prompt + context, continuations=tuple(o.continuation for o in options)), options)
-            for context, options in by_context.items()
-        ]
-
-    def first_request(self, question: Question, repeat: int = 0) -> Request:
-        return self.requests(question)[0][0]
-
-    async def answer(self, send: Send, question: Question, repeat: int) -> Reply:
-        found: dict[Any, tuple[float, int]] = {}
-        replies = []
-        for request, asked in self.requests(question):
-            replies.append(reply := await send(request))
+    async def answer(self, send: Send, question: Question, repeat: int) -> Transcript:
+        assert isinstance(question, _Options)
+        found: dict[Any, Likelihood] = {}
+        usage = Usage(output_tokens=0)
+        for request, asked in question.requests():
+            reply = await send(request)
             if reply.rejected:
-                return reply
-            assert reply.extra
-            measures = zip(reply.extra["loglikelihoods"], reply.extra["token_counts"], strict=True)
-            found |= zip((option.label for option in asked), measures, strict=True)
-        options: list[_Option] = question.extra["options"]
-        scores = {option.label: self._score(option, *found[option.label]) for option in options}
-        extra = (replies[0].extra or {}) | {
-            "options": [option.context + option.continuation for option in options],
-            "loglikelihoods": [found[label][0] for label in scores],
-            "token_counts": [found[label][1] for label in scores],
-            "ppl_list": [{"label": label, "ppl": -score} for label, score in scores.items()],
-        }
-        used = sum(reply.input_tokens or 0 for reply in replies)
-        return Reply(max(scores, key=scores.__getitem__), input_tokens=used or None, output_tokens=0, extra=extra)
+                return Transcript([reply])
+            found |= zip((option.label for option in asked), reply.likelihoods, strict=True)
+            usage += Usage(reply.usage.input_tokens or None)
+        scores = {option.label: self._score(option, found[option.label]) for option in question.options}
+        chosen = Reply(answer=max(scores, key=scores.__getitem__), usage=usage, notes=reply.notes).with_notes(
+            options=[option.context + option.continuation for option in question.options],
+            loglikelihoods=[found[label].logprob for label in scores],
+            token_counts=[found[label].tokens for label in scores],
+            ppl_list=[{"label": label, "ppl": -score} for label, score in scores.items()],
+        )
+        return Transcript([chosen])
 
-    def _score(self, option: _Option, loglikelihood: float, tokens: int) -> float:
+    def _score(self, option: _Option, found: Likelihood) -> float:
         characters = len(option.continuation.removeprefix(" "))
-        divisor = {None: 1, "tokens": tokens, "characters": characters}[self.normalize]
-        return loglikelihood / divisor if tokens and divisor else -math.inf  # an empty option would always win
+        divisor = {None: 1, "tokens": found.tokens, "characters": characters}[self.normalize]
+        return found.logprob / divisor if found.tokens and divisor else -math.inf  # an empty option would always win
 
 
 @ICL_INFERENCERS.register_module()
@@ -115,13 +131,10 @@ class PPLInferencer(_LikelihoodInferencer):
     """AISBench's rule: a whole text for each label, and the lowest mean negative log-probability wins."""
 
     normalize = "tokens"
+    scores_whole_texts = True
 
     def options(self, prompter: Prompter, model: Model, position: int) -> list[_Option]:
         return [_Option(label, text, "") for label, text in self.whole_texts(prompter, model, position).items()]
-
-    def requests(self, question: Question) -> list[tuple[Request, list[_Option]]]:
-        options = question.extra["options"]
-        return [(Request("", continuations=tuple(question.prompt + option.context for option in options)), options)]
 
 
 @ICL_INFERENCERS.register_module()
@@ -143,7 +156,9 @@ class LLInferencer(_LikelihoodInferencer):
             raise ConfigError("`continuations` must be a dict from label to text, or the name of a list column.")
         self.normalize = normalize
         self._column = continuations if isinstance(continuations, str) else None
-        self._templates = {k: Text(v) for k, v in continuations.items()} if isinstance(continuations, Mapping) else {}
+        self._templates = (
+            {k: TextTemplate(v) for k, v in continuations.items()} if isinstance(continuations, Mapping) else {}
+        )
 
     def options(self, prompter: Prompter, model: Model, position: int) -> list[_Option]:
         row = prompter.row(position)

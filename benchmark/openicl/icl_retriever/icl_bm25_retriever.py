@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from importlib.util import find_spec
 
 from ...core.errors import ConfigError, missing_extra
-from ...core.records import Row
+from ...core.grades import Row
 from ...core.registry import ICL_RETRIEVERS
 from .icl_base_retriever import BaseRetriever
 

@@ -10,8 +10,9 @@ from time import perf_counter
 
 from msgspec import structs
 
-from ...core.records import Reply, Request
+from ...core.messages import as_messages, stored_prompt
 from ...core.redaction import log
+from ...core.replies import Reply, Request, Usage
 from ...models.engine.client import Activity
 from ...models.tokenizer import Tokenizer
 from ...tasks.job import Job
@@ -62,16 +63,16 @@ class Recorder:
 
     def _detail(self, record: Record) -> Detail:
         reply, points = record.reply or Reply(), memoryview(record.points).cast("d")
-        limit, written = record.max_out_len, reply.output_tokens
+        limit, written = record.max_out_len, reply.usage.output_tokens
         return Detail(
             id=record.id,
             turn_id=record.turn,
             success=not record.cause,
             cause=record.cause,
             error_info=record.error,
-            input_tokens=reply.input_tokens,
+            input_tokens=reply.usage.input_tokens,
             output_tokens=written,
-            cached_tokens=reply.cached_tokens,
+            cached_tokens=reply.usage.cached_tokens,
             start=record.start,
             ready=record.ready,
             sent=record.sent,
@@ -80,12 +81,12 @@ class Recorder:
             chunks=len(points) - 2,
             reached_limit=written >= limit if limit and written is not None else None,
             data_abbr=self._jobs[record.job].abbr,
-            input=record.prompt,
+            input=stored_prompt(record.prompt),
             uuid=os.urandom(16).hex(),
-            prediction=reply.text,
+            prediction=reply.prediction,
             db_name=self._load.db_name,
             time_points={},
-            extra_details_data=({"reasoning": reply.reasoning} if reply.reasoning else {}) | (reply.extra or {}),
+            extra_details_data=({"reasoning": reply.reasoning} if reply.reasoning else {}) | (reply.notes or {}),
         )
 
     def _count(self, record: Record) -> None:
@@ -95,7 +96,7 @@ class Recorder:
             activity.errors, activity.last_error = activity.errors + 1, record.error or record.cause
             log.debug("%s: %s", self._load.model, activity.last_error)
         elif record.reply:
-            activity.output_tokens += record.reply.output_tokens or 0
+            activity.output_tokens += record.reply.usage.output_tokens or 0
 
     async def _keep_answer(self, record: Record) -> None:
         """The inferencer is given the recorded replies, so the answer is what an accuracy run would store."""
@@ -109,23 +110,24 @@ class Recorder:
         async def replay(_: Request) -> Reply:
             return replies.pop()
 
-        if record.reply and not self._jobs[record.job].answers.line(record.id, record.repeat):
+        job = self._jobs[record.job]
+        if record.reply and not job.answers.line(record.id, record.repeat):
+            question, its_hash = job.render(record.id)
+            transcript = await job.inferencer.answer(replay, question, record.repeat)
             seconds = memoryview(record.points).cast("d")[-1] - turns[0].sent
-            await self._jobs[record.job].ask(replay, record.id, record.repeat, seconds)
+            job.store(question, its_hash, record.repeat, transcript, seconds)
 
 
 def _lacks_usage(record: Record) -> bool:
     reply = record.reply
-    return bool(reply and not record.cause and (reply.input_tokens is None or reply.output_tokens is None))
+    return bool(reply and not record.cause and (reply.usage.input_tokens is None or reply.usage.output_tokens is None))
 
 
 def _count_tokens(tokenizer: Tokenizer, records: list[Record]) -> None:
     for record in records:
-        reply, prompt = record.reply or Reply(), record.prompt
-        asked = [prompt] if isinstance(prompt, str) else [str(message.get("prompt", "")) for message in prompt]
-        written, *read = tokenizer.count([reply.reasoning + str(reply.text), *asked])
-        record.reply = structs.replace(
-            reply,
-            input_tokens=sum(read) if reply.input_tokens is None else reply.input_tokens,
-            output_tokens=written if reply.output_tokens is None else reply.output_tokens,
-        )
+        reply = record.reply or Reply()
+        texts = [message.text for message in as_messages(record.prompt)]
+        written, *read = tokenizer.count([reply.reasoning + reply.text, *texts])
+        counted = {"input_tokens": sum(read), "output_tokens": written}
+        given = {name: count for name, count in structs.asdict(reply.usage).items() if count is not None}
+        record.reply = structs.replace(reply, usage=Usage(**counted | given))

@@ -6,7 +6,8 @@ from typing import Any, Protocol, cast
 
 from msgspec import Struct
 
-from ...core.records import Question, Reply
+from ...core.messages import Prompt
+from ...core.replies import Question, Reply
 from ...models.entry import ModelEntry
 from ...openicl.icl_inferencer import BaseInferencer
 
@@ -19,7 +20,7 @@ class Item(Struct, frozen=True, gc=False):
     repeat: int = 0
     due: float | None = None  # seconds from the start; None: as soon as a lane is free
     lap: int = 0  # how often the load has been through the data before
-    own_from: int | None = None  # for a generated prompt: the character at which its shared prefix ends
+    prefix_end: int | None = None  # for a generated prompt: the character at which its shared prefix ends
 
 
 class Shard(Struct, frozen=True):
@@ -41,7 +42,7 @@ class Record(Struct, gc=False):
     repeat: int
     lap: int
     turn: int
-    prompt: Any
+    prompt: Prompt
     max_out_len: int | None
     start: float
     ready: float

@@ -8,7 +8,7 @@ from time import perf_counter
 
 from msgspec import structs
 
-from ...core.records import Reply, Request, Timing
+from ...core.replies import Reply, Request, Timing
 from ...models.base import Backend
 from ...models.engine.faults import Cause, Fault
 from ...tasks.job import Job

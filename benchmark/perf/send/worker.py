@@ -9,29 +9,22 @@ from array import array
 from collections.abc import Callable, Iterator
 from contextlib import AsyncExitStack, suppress
 from time import perf_counter, process_time
-from typing import Any
 
 import numpy as np
-from msgspec import Struct, structs
+from msgspec import structs
 
 from ...core.errors import RunError, user_code
-from ...core.records import Prompt, Question, Reply, Request, Timing
+from ...core.messages import Prompt
+from ...core.replies import Question, Reply, Request, Timing
 from ...models.engine.client import with_reasoning_apart
-from ...models.engine.deadlines import Deadlines
 from ...models.engine.faults import REJECTIONS, Cause, Fault
+from ...models.engine.flights import Flights
 from ...tasks.infer import explain
 from .shard import Batch, Item, Record, Shard
 
 HOPELESS = (Cause.UNREACHABLE, Cause.FATAL, Cause.NOT_FOUND, Cause.FORBIDDEN)
 _HEARTBEAT_SECONDS, _BEATS_A_ROUND = 0.02, 10
 _HOPELESS_IN_A_ROW, _HOPELESS_SECONDS = 20, 10
-
-
-class _Flight(Struct, eq=False):
-    timing: Timing
-    max_out_len: int | None
-    task: Any
-    expired: bool = False
 
 
 class ShardWorker:
@@ -41,19 +34,17 @@ class ShardWorker:
         self._resources = AsyncExitStack()
         self._sending: asyncio.Task[None] | None = None
         self._tasks: set[asyncio.Task[None]] = set()
-        self._flights: set[_Flight] = set()
         self._records: list[Record] = []
         self._free: asyncio.Queue[float] = asyncio.Queue()  # since when each idle lane has been idle
         self._error: BaseException | None = None
         self._stopped: str | None = None
-        self._answered: float | None = None  # when the server last gave a reply
         self._hopeless = self._beats = 0
         self._lateness = self._cpu = 0.0
 
     async def prepare(self, shard: Shard) -> None:
         self._shard, self._entry = shard, shard.model
-        self._backend = await self._resources.enter_async_context(self._entry.model.connect())
-        self._deadlines = Deadlines(self._entry.policy.timeout)
+        backend = await self._resources.enter_async_context(self._entry.model.connect())
+        self._flights = Flights(backend, self._entry.policy.timeout)
 
     async def clock(self) -> float:
         return perf_counter()
@@ -79,7 +70,7 @@ class ShardWorker:
     def _batch(self) -> Batch:
         records, self._records = self._records, []
         done, delay = not self._sending or self._sending.done(), self._lateness / (self._beats or 1)
-        return Batch(records, len(self._flights), done, self._stopped, self._cpu, max(0.0, delay))
+        return Batch(records, 0 if done else len(self._flights), done, self._stopped, self._cpu, max(0.0, delay))
 
     def _ended(self, task: asyncio.Task[None]) -> None:
         self._tasks.discard(task)
@@ -131,8 +122,9 @@ class ShardWorker:
         async def send(request: Request) -> Reply:
             if turns:
                 self._records.append(turns[-1])
-            timing = Timing(perf_counter(), ticks=array("d"))
-            sent, times = timing.sent - self._origin, timing.ticks
+            times = array("d")
+            timing = Timing(perf_counter(), ticks=times)
+            sent = timing.sent - self._origin
             start = sent if turns or item.due is None else item.due
             record = Record(
                 *(item.job, item.question.id, item.repeat, item.lap, len(turns), request.prompt, request.max_out_len),
@@ -167,18 +159,8 @@ class ShardWorker:
     async def _attempt(self, request: Request, timing: Timing) -> Reply:
         if request.stop:  # with them, a backend may ask twice; the inferencer still cuts the answer
             request = structs.replace(request, stop=())
-        flight = _Flight(timing, request.max_out_len, asyncio.current_task())
-        self._flights.add(flight)
-        try:
-            reply = await self._backend.send(request, timing)
-        except asyncio.CancelledError:
-            if not flight.expired:
-                raise
-            raise Fault(Cause.STALLED, f"No complete reply after {perf_counter() - timing.sent:.1f} s") from None
-        finally:
-            self._flights.remove(flight)
-        self._answered, self._hopeless = perf_counter(), 0
-        self._deadlines.replied(reply, self._answered - timing.sent)
+        reply = await self._flights.send(request, timing)
+        self._hopeless = 0
         return reply
 
     def _weigh(self, fault: Fault) -> None:
@@ -186,12 +168,9 @@ class ShardWorker:
         self._hopeless = self._hopeless + 1 if fault.cause in HOPELESS else 0
         if self._hopeless < _HOPELESS_IN_A_ROW or not self._sending:
             return
-        if perf_counter() - self._last_sign_of_life() > _HOPELESS_SECONDS:
+        if perf_counter() - self._flights.last_sign_of_life > _HOPELESS_SECONDS:
             self._stopped = explain(self._entry, fault)
             self._sending.cancel()
-
-    def _last_sign_of_life(self) -> float:
-        return max([self._answered or 0, *(flight.timing.heard or 0 for flight in self._flights)])
 
     async def _supervise(self) -> None:
         """Ends hung requests, and measures how well this process keeps up."""
@@ -203,11 +182,7 @@ class ShardWorker:
                 now = perf_counter()
                 self._lateness, self._beats = self._lateness + now - expected, self._beats + 1
                 self._cpu = (process_time() - cpu_then) / (now - began)
-            active = self._last_sign_of_life()
-            for flight in self._flights:
-                if self._deadlines.expired(flight.timing, flight.max_out_len, 0, active, now):
-                    flight.expired = True
-                    flight.task.cancel()
+            self._flights.end_hung(now)
 
 
 class _Failed(Exception):
@@ -224,14 +199,14 @@ def with_text(prompt: Prompt, position: int, change: Callable[[str], str]) -> Pr
     if isinstance(prompt, str):
         return change(prompt)
     messages = list(prompt)
-    if isinstance(text := messages[position].get("prompt"), str):
-        messages[position] = messages[position] | {"prompt": change(text)}
+    if isinstance(text := messages[position].content, str):
+        messages[position] = structs.replace(messages[position], content=change(text))
     return messages
 
 
 def _renewed(item: Item) -> Question:
     """On later laps the words after a generated prompt's prefix are rotated: the same length, but not in a cache."""
-    if not item.lap or (start := item.own_from) is None:
+    if not item.lap or (start := item.prefix_end) is None:
         return item.question
 
     def rotated(text: str) -> str:

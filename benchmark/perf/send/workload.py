@@ -10,6 +10,7 @@ from statistics import harmonic_mean
 from msgspec import structs
 
 from ...core.errors import ConfigError
+from ...core.messages import as_messages
 from ...models.entry import RequestPolicy
 from ...tasks.job import Job
 from ...tasks.schedule import arrivals, pacing_of, rate_of, trace_times, traffic_of
@@ -31,16 +32,14 @@ def items_of(jobs: Sequence[Job]) -> list[Item]:
     items = []
     for position, job in enumerate(jobs):
         rows = job.dataset.dataset.test
-        generated = "own_from" in rows.column_names
+        generated = "prefix_end" in rows.column_names
         for id in range(job.size):
-            question, own_from = job.render(id)[0], None
+            question, prefix_end = job.render(id)[0], None
             if generated:
-                row, prompt = rows[id], question.prompt
-                text = prompt if isinstance(prompt, str) else prompt[-1]["prompt"]
-                own_from = (
-                    len(text) - len(row["question"]) + row["own_from"] if text.endswith(row["question"]) else None
-                )
-            items += [Item(position, question, repeat, own_from=own_from) for repeat in range(job.repeats)]
+                row, text = rows[id], as_messages(question.prompt)[-1].text
+                if text.endswith(row["question"]):
+                    prefix_end = len(text) - len(row["question"]) + row["prefix_end"]
+            items += [Item(position, question, repeat, prefix_end=prefix_end) for repeat in range(job.repeats)]
     return items
 
 

@@ -13,7 +13,7 @@ import ray
 
 from ...config.options import Options
 from ...core.errors import RunError
-from ...core.records import Grade, Row
+from ...core.grades import Grade, Row
 from ...core.redaction import log
 from ...models.entry import RequestPolicy
 from ...openicl.icl_evaluator import SampleEvaluator

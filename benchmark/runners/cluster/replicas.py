@@ -14,8 +14,9 @@ import ray
 from ray.exceptions import RayActorError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-from ...core.records import Reply, Request, Timing
 from ...core.redaction import log
+from ...core.replies import Reply, Request, Timing
+from ...models.base import ReplicatedBackend
 from ...models.engine.faults import Cause, Fault
 from ...models.entry import ModelEntry
 from .shipping import WorkerResult, catching, pack, unpack
@@ -72,7 +73,7 @@ class _Replica:
     in_flight: int = 0
 
 
-class RayReplicas:
+class RayReplicas(ReplicatedBackend):
     def __init__(self, entry: ModelEntry, placement: Placement) -> None:
         self._entry, self._placement = entry, placement
         self._parcel = pack((entry.model, entry.fixed_batch_size), f"The model `{entry.abbr}`")
@@ -81,7 +82,6 @@ class RayReplicas:
         self._error: Exception | None = None
         self._last_loss = 0.0
         self._shown: set[str] = set()
-        self.window: int | None = None  # a service's limit holds for the whole cluster; weights take one each
 
     @classmethod
     @asynccontextmanager
@@ -91,7 +91,7 @@ class RayReplicas:
         try:
             while not (first := await replicas._least_busy(_WAITING_NOTICE_SECONDS)):
                 log.info("%s: waiting for a Ray worker to start and load the model.", entry.abbr)
-            if not entry.model.is_service:
+            if not entry.model.is_service:  # a service's limit holds for the whole cluster
                 replicas.window = (first.window or 1) * placement.workers
             yield replicas
         finally:

@@ -4,37 +4,56 @@ from __future__ import annotations
 
 import json
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from numbers import Real
 from typing import Any
 
+from msgspec import structs
+
 from ..core.errors import RunError, suggestion
-from ..core.records import Grade
+from ..core.grades import Grade, Metric, Row
 from ..core.registry import parameters
-from ..openicl.icl_evaluator import BaseEvaluator, SampleEvaluator
-from .assess import Assessment, settle
-from .job import Job
+from .grader import Grader, shortened
+from .reading import AnswerReader, Assessment
 
 _FLAGS = ("correct", "is_correct", "cascade_correct")
 
 
-def grades_samples(evaluator: BaseEvaluator) -> bool:
-    """A subclass that brings its own `score` means it to be used."""
-    return isinstance(evaluator, SampleEvaluator) and type(evaluator).score is SampleEvaluator.score
+class DatasetGrader(Grader):
+    """Calls `score` once for each repeat. A sample's grade is the `correct` flag among its `details`, if any."""
 
+    has_categories = False
 
-class BatchScores:
-    def __init__(self, job: Job, evaluator: BaseEvaluator) -> None:
-        self._job, self._evaluator = job, evaluator
+    def __init__(self, reader: AnswerReader) -> None:
+        super().__init__(reader)
+        self._evaluator = reader.grading.evaluator
         self._values: dict[str, list[float]] = defaultdict(list)
-        self.other: dict[str, Any] = {}  # results that are not numbers
-        self.details: dict[int, list[Mapping[str, Any]]] = defaultdict(list)
+        self._ready: dict[tuple[int, int], Assessment] = {}
 
-    def means(self) -> dict[str, float]:
-        return {name: sum(values) / len(values) for name, values in self._values.items()}
+    def prepare(self) -> None:
+        for repeat in range(self.job.repeats):
+            read = {id: self.reader.read(id, repeat, row) for id, row in enumerate(self.job.dataset.dataset.test)}
+            self._score(repeat, {id: found for id, found in read.items() if found.outcome != "failed"})
+            self._ready.update({(id, repeat): shortened(found) for id, found in read.items()})
 
-    def score(self, repeat: int, samples: Sequence[tuple[int, Assessment, Any]]) -> None:
-        """Grade one repeat of each question: its id, its assessment, and the answer to hand over."""
+    def take(self, id: int, repeat: int, row: Row) -> Assessment:
+        return self._ready.pop((id, repeat))
+
+    def scores(self, grade: Grade) -> dict[str, float]:
+        return {} if grade.correct is None else {"accuracy": 100.0 * grade.correct}
+
+    def metrics(self, means: list[Metric]) -> list[Metric]:
+        """The interval of the flags belongs to the evaluator's metric that is their mean."""
+        metrics = []
+        for name, values in self._values.items():
+            value = sum(values) / len(values)
+            if means and abs(means[0].value - value) < 0.01 and not name.endswith("count"):
+                metrics.append(structs.replace(means[0], name=name, value=value))
+            else:
+                metrics.append(Metric(name, value))
+        return metrics
+
+    def _score(self, repeat: int, samples: dict[int, Assessment]) -> None:
         if not samples:
             return
         name = type(self._evaluator).__name__
@@ -47,26 +66,26 @@ class BatchScores:
             if isinstance(value, Real):
                 self._values[key].append(float(value))
             elif key != "details":
-                self.other[key] = value
+                self.other_results[key] = value
         if not self._values:
             raise RunError(f"{name}.score returned no number. Return a dict such as {{'accuracy': 87.5}}.")
-        for (id, found, _), detail in zip(samples, _details(returned.get("details"), len(samples)), strict=True):
+        for (id, found), detail in zip(samples.items(), _details(returned.get("details"), len(samples)), strict=True):
             flag = next((detail[key] for key in _FLAGS if key in detail), None)
             flag = flag[0] if isinstance(flag, list) and len(flag) == 1 else flag
             if found.answer is not None and detail.get("pred") is not None:
                 found.answer = detail["pred"]
-            self.details[id].append(detail)
-            settle(found, Grade(None if flag is None else bool(flag)))
+            self.details.setdefault(id, []).append(detail)
+            found.record(Grade(None if flag is None else bool(flag)))
 
-    def _arguments(self, repeat: int, samples: Sequence[tuple[int, Assessment, Any]]) -> dict[str, Any]:
-        ids, answers = [id for id, _, _ in samples], self._job.answers
+    def _arguments(self, repeat: int, samples: dict[int, Assessment]) -> dict[str, Any]:
+        ids, answers = list(samples), self.reader.source.answers
         wanted, takes_any = parameters(self._evaluator.score)
         arguments: dict[str, Any] = {
-            "predictions": ["" if answer is None else answer for _, _, answer in samples],
-            "references": [found.reference for _, found, _ in samples],
+            "predictions": ["" if found.to_grade is None else found.to_grade for found in samples.values()],
+            "references": [found.reference for found in samples.values()],
         }
         if "test_set" in wanted:
-            arguments["test_set"] = self._job.dataset.dataset.test.select(ids).to_dataset()
+            arguments["test_set"] = self.job.dataset.dataset.test.select(ids).to_dataset()
         if fields := [name for name in wanted if name not in arguments]:
             lines = [json.loads(answers.raw(line)) for id in ids if (line := answers.line(id, repeat))]
             for name in fields:

@@ -1,4 +1,4 @@
-"""The typed records that pass between stages, in the order a question meets them."""
+"""What scoring produces: a grade for each answer, and a result for each model and dataset."""
 
 from __future__ import annotations
 
@@ -6,78 +6,10 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from .replies import Usage, known_sum
+
 Row = dict[str, Any]
-Message = dict[str, Any]  # {"role": "HUMAN" | "BOT" | "SYSTEM", "prompt": text}
-Prompt = str | list[Message]
 Outcome = Literal["correct", "wrong", "truncated", "unparsed", "rejected", "failed"]
-# The finish reason of a reply that ran to the output limit, and that we then cut at a stop string.
-STOP_BEFORE_LIMIT = "stop_string"
-
-
-class Question(Struct, frozen=True):
-    """A rendered row. Every field but `id` enters the fingerprint of its answers."""
-
-    id: int
-    prompt: Any
-    max_out_len: int | None = None
-    stop: tuple[str, ...] = ()
-    extra: Any = None
-
-
-class Request(Struct, frozen=True):
-    """One call to a model."""
-
-    prompt: Prompt
-    max_out_len: int | None = None
-    stop: tuple[str, ...] = ()
-    repeat: int = 0
-    # When given, nothing is generated: the model scores each of these texts after the prompt.
-    continuations: tuple[str, ...] = ()
-
-
-class Timing(Struct):
-    """The clock of one attempt, in `time.perf_counter` seconds. The transport fills it in."""
-
-    sent: float
-    heard: float | None = None  # when content last arrived
-    ticks: Any = None  # give a list or array to collect the arrival time of each content event
-
-
-class Reply(Struct, frozen=True):
-    text: Any = ""
-    reasoning: str = ""
-    finish_reason: str | None = None  # "length" when the output limit cut the reply; see also STOP_BEFORE_LIMIT
-    input_tokens: int | None = None
-    output_tokens: int | None = None
-    cached_tokens: int | None = None
-    rejected: str | None = None  # "context_length" or "content_filter"
-    error: str | None = None  # the server's words for a rejection
-    unopened_thought: bool = False  # the text closed a thought that the chat template had opened
-    extra: dict[str, Any] | None = None  # further fields for the prediction line
-
-
-class Prediction(Struct, frozen=True, omit_defaults=True, kw_only=True):
-    """A line of `predictions/<model>/<dataset>.jsonl`. The first seven fields are AISBench's."""
-
-    data_abbr: str
-    id: int
-    success: bool
-    uuid: str
-    origin_prompt: Any
-    prediction: Any
-    gold: Any = None
-    repeat: int | None = None
-    fingerprint: str | None = None
-    reasoning: str = ""
-    finish_reason: str | None = None
-    input_tokens: int | None = None
-    output_tokens: int | None = None
-    cached_tokens: int | None = None
-    seconds: float | None = None
-    rejected: str | None = None
-    error_info: str | None = None
-    unopened_thought: bool = False
-    prompt_cut: bool = False  # by the server, as its token count shows
 
 
 class Grade(Struct, frozen=True):
@@ -89,6 +21,7 @@ class Grade(Struct, frozen=True):
     note: str | None = None
     timed_out: bool = False  # the grader gave up: counted as wrong, and shown
     failed: bool = False  # no decision was possible: the run is incomplete
+    answer: str | None = None  # what to show as the answer, where the evaluator read it itself
 
 
 class SampleScore(Struct, frozen=True, omit_defaults=True, kw_only=True, gc=False):
@@ -135,6 +68,11 @@ class Counts(Struct):
     cached_tokens: int | None = None
     seconds: float | None = None  # summed over requests
 
+    def add_usage(self, usage: Usage) -> None:
+        self.input_tokens = known_sum(self.input_tokens, usage.input_tokens)
+        self.output_tokens = known_sum(self.output_tokens, usage.output_tokens)
+        self.cached_tokens = known_sum(self.cached_tokens, usage.cached_tokens)
+
     def add(self, other: Counts) -> None:
         for name in self.__struct_fields__:
             if (amount := getattr(other, name)) is not None:
@@ -146,7 +84,7 @@ class Result(Struct, frozen=True, kw_only=True):
 
     model: str
     dataset: str
-    answers: str | None = None  # the dataset whose prediction file the marks point into, if not this one
+    answers: str | None = None  # the dataset whose prediction file the sample scores point into, if not this one
     version: str
     mode: str
     metrics: list[Metric]  # over the samples that did not fail
