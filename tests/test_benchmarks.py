@@ -59,7 +59,7 @@ def test_a_line_ending_in_a_cell_is_a_newline(tmp_path):
     ("name", "size"),
     [
         *[("mmlu", 14042), ("gpqa", 198), ("gpqa_main", 448), ("gpqa_extended", 546), ("ceval", 1346)],
-        *[("cmmlu", 1466), ("arc_c", 299), ("arc_e", 570), ("winogrande", 200), ("piqa", 200), ("boolq", 200)],
+        *[("cmmlu", 1466), ("arc_c", 299), ("arc_e", 570), ("piqa", 200), ("boolq", 200)],
     ],
 )
 def test_every_gold_letter_is_right_against_itself(data, name, size):
@@ -241,10 +241,8 @@ def test_each_layout_of_a_benchmark_gives_the_same_rows(data, tmp_path):
         qa_pairs=[dict(question="Q?", answer=dict(spans=["x", "y"]), validated_answers=[dict(number="2")])],
     )
     talk = dict(question_id=1, category="writing")
-    blank = jsonl([dict(sentence="_ won.", option1="x", option2="y", answer="2")])
     goal = jsonl([dict(goal="g", sol1="x", sol2="y")])
     layouts = {
-        "winogrande": [{"winogrande/validation.jsonl": blank}, {"winogrande/dev.jsonl": blank}],
         "piqa": [
             {"piqa/valid.jsonl": goal, "piqa/valid-labels.lst": "1\n"},
             {"physicaliqa-train-dev/dev.jsonl": goal, "physicaliqa-train-dev/dev-labels.lst": "1\r\n\r\n"},
@@ -309,11 +307,7 @@ def test_each_layout_of_a_benchmark_gives_the_same_rows(data, tmp_path):
 @pytest.mark.parametrize(
     ("name", "files", "message"),
     [
-        (
-            "winogrande",
-            {"winogrande/dev.jsonl": '{"sentence": "_", "option1": "a", "option2": "b", "answer": ""}'},
-            "with answers",
-        ),
+        ("boolq", {"boolq/dev.jsonl": '{"question": "q", "passage": "p"}'}, "with answers"),
         (
             "piqa",
             {"piqa/valid.jsonl": '{"goal": "g", "sol1": "a", "sol2": "b"}', "piqa/valid-labels.lst": ""},
@@ -343,7 +337,7 @@ def test_a_benchmarks_own_folder_serves_and_an_empty_one_does_not(data, tmp_path
 
 
 def test_a_sample_of_a_benchmark_runs_and_is_marked_partial(bench, serve, data):
-    words = ("--url", serve().url, "--datasets", "piqa", "winogrande", "--data-dir", data, "--summarizer", "medium")
+    words = ("--url", serve().url, "--datasets", "piqa", "boolq", "--data-dir", data, "--summarizer", "medium")
     run = bench(*BASE_MODEL, *words)
     assert "200 of 1,838" in run.stdout
     assert run.row("piqa")["value"] == (data / "piqa/valid-labels.lst").read_text().count("0") / 2

@@ -15,15 +15,17 @@ from support.command import ROOT, Bench, require
 from support.entries import entries
 from support.sources import StandIn
 
-from ais_bench.benchmark.cli.lookup import card
-from ais_bench.benchmark.datasets.download.sources import SOURCES
+from ais_bench.benchmark.datasets import cards
 
+pytestmark = pytest.mark.xdist_group("download")  # they share one download
 TOKEN = "hf_onlyForTheStandIn0123456789"
 CHAT = ("--models", "vllm_api_general_chat")
 CONFIGS = {path.stem: path for path in sorted(ROOT.glob("configs/datasets/*/[!_]*.py"))}
 LOADS = ("synthetic", "mooncake_trace", "sharegpt")  # the folders of configs that score nothing
-SCORED = [name for name, path in CONFIGS.items() if path.parent.name not in LOADS]
-BENCHMARKS = ["gpqa", "gpqa_main", "gsm8k", "mmlu", *(name for name in SCORED if card(CONFIGS[name]))]
+# The configs that score, less those of benchmarks that the stand-in does not serve.
+UNSERVED = {CONFIGS[name].parent for name, card in cards().items() if card.folder not in sources.FOLDERS}
+SCORED = [name for name, path in CONFIGS.items() if path.parent.name not in LOADS and path.parent not in UNSERVED]
+BENCHMARKS = [name for name, card in cards().items() if card.folder in sources.FOLDERS]
 GSM8K_TEST = "datasets/openai/gsm8k/resolve/main/main/test-00000-of-00001.parquet"
 GPQA = f"{sources.SIMPLE_EVALS}/gpqa_diamond.csv"
 # Gives each config a model of its own name, so that all can run together. Two subjects stand for the rest.
@@ -54,7 +56,7 @@ def downloaded(data, tmp_path_factory):
     home = tmp_path_factory.mktemp("download")
     with StandIn(sources.every_source(data)) as server:
         server.token = TOKEN
-        words = ("--download", "--datasets", *dict.fromkeys(BENCHMARKS), "sharegpt_gen", "--data-dir", "carried")
+        words = ("--download", "--datasets", *BENCHMARKS, "--data-dir", "carried")
         run = Bench(home)(*words, env=server.env(home) | {"HF_TOKEN": TOKEN})
     return home / "carried", server.seen, run
 
@@ -67,7 +69,7 @@ def small(data):
 
 def test_every_source_is_fetched_whole_and_once(downloaded):
     folder, seen, run = downloaded
-    assert sorted(path.name for path in folder.iterdir()) == sorted(SOURCES)
+    assert sorted(path.name for path in folder.iterdir()) == sorted({cards()[name].folder for name in BENCHMARKS})
     assert "partial" not in run.output
     plain = [path for path, _ in seen if "datasets/" not in path]
     assert len(plain) == len(set(plain)) > 50
@@ -82,23 +84,15 @@ def test_the_token_goes_to_the_hub_alone(downloaded):
 
 def test_a_download_and_the_authors_files_give_the_same_prompts(downloaded, data):
     """Where the shared data is a sample, its rows are compared."""
-    for name in (
-        *(
-            "gpqa",
-            "gpqa_main",
-            "mmlu",
-            "gsm8k",
-            "ceval",
-            "cmmlu",
-            "bbh",
-            "drop",
-            "arc_e",
-            "boolq",
-            "piqa",
-            "winogrande",
-        ),
-        *("simpleqa", "mt_bench", "math500", "aime2024", "aime2025", "humaneval", "mbpp", "mbpp_sanitized", "ifeval"),
-    ):
+    for name in set(BENCHMARKS) - {
+        "hellaswag",
+        "triviaqa",
+        "mmlu_pro",
+        "livecodebench",
+        "mgsm",
+        "sharegpt_gen",
+        "arc_c",
+    }:
 
         def is_there(cfg, name=name):
             return name != "cmmlu" or (data / f"cmmlu/test/{cfg['name']}.csv").exists()
@@ -205,10 +199,33 @@ def test_offline_nothing_is_fetched_and_a_partial_copy_is_named(bench, small):
 
 
 def test_the_list_and_the_page_describe_every_benchmark(bench):
-    listed = bench("--list").stdout
-    for name in set(BENCHMARKS) - {"gpqa_main"}:
-        described = card(CONFIGS[name])
-        assert list(described) == ["Source", "Licence", "Size", "Prompt", "Metric", "Rule"], name
-        assert f"Source: {described['Source'][:30]}" in listed
+    listed = bench("--list", "dataset").stdout
+    for name, card in cards().items():
+        assert name in CONFIGS and f"Licence: {card.licence}" in listed
     tool = runpy.run_path(str(ROOT / "tools/benchmarks_page.py"))
-    assert tool["PAGE"].read_text(encoding="utf-8") == tool["page"](), "run: python tools/benchmarks_page.py"
+    page = tool["PAGE"].read_text(encoding="utf-8")
+    assert all(section in page for section in tool["sections"]()[1]), "run: python tools/benchmarks_page.py"
+
+
+def test_a_source_is_fetched_at_its_pinned_revision(bench):
+    rows = {"datasets/a/b/resolve/v2/test.jsonl": b'{"question": "Q?"}\n'}
+    config = """
+from ais_bench.benchmark.datasets import Benchmark, Card
+from ais_bench.benchmark.datasets.utils.download import Hub
+from ais_bench.benchmark.datasets.utils.files import json_lines
+
+class Pinned(Benchmark):
+    card = Card("pinned", "", "", Hub("a/b", revision="v2"), {"test": 1}, {"test": ["test.jsonl"]})
+    rows = staticmethod(json_lines)
+
+template = dict(prompt_template=dict(type="PromptTemplate", template="{question}"))
+datasets = [dict(abbr="pinned", type=Pinned, path="ais_bench/datasets/pinned", infer_cfg=template)]
+"""
+    with StandIn(rows) as hub:
+        assert "1 rows" in bench(bench.write("c.py", config), *CHAT, "--download", env=hub.env(bench.folder)).stdout
+
+
+@pytest.mark.parametrize("name", [name for name in BENCHMARKS if name in SCORED])
+def test_a_benchmark_has_the_rows_that_its_card_states(downloaded, name):
+    for entry in entries(name, downloaded[0])[:3]:
+        assert len(entry.dataset.test) == entry.dataset.full_size()

@@ -102,14 +102,12 @@ TEXTS_BY_PERPLEXITY = {
     "ARC_e_ppl_0_shot_str": ("ARC-e", "\nAnswer: ", 1, None),
     "piqa_ppl_0_shot_str": ("piqa", "\nAnswer: ", 1, None),
     "hellaswag_ppl_0_shot_chat_prompt": ("hellaswag", "\nAnswer:", 0, None),
-    "winogrande_ppl_0_shot_str": ("winogrande", "\nAnswer:", 0, None),
 }
 TEXTS_BY_CONTINUATION = {
     "ARC_c_ll_0_shot_str": ("ARC-c", "\nAnswer:", 1, None),
     "ARC_e_ll_0_shot_str": ("ARC-e", "\nAnswer:", 1, None),
     "piqa_ll_0_shot_str": ("piqa", "\nAnswer:", 1, None),
     "hellaswag_ll_0_shot_str": ("hellaswag", "\nAnswer:", 0, None),
-    "winogrande_ll_0_shot_str": ("winogrande", "\nAnswer:", 0, None),
 }
 
 
@@ -125,7 +123,7 @@ TEXTS_BY_CONTINUATION = {
 )
 def test_the_shipped_configs_score_real_rows(bench, serve, data, configs, words):
     bench.write("hellaswag/hellaswag.jsonl", (data / "hellaswag/validation_preprocessed.jsonl").read_text("utf-8"))
-    for name in ("mmlu", "ceval", "cmmlu", "gpqa", "arc", "piqa", "winogrande"):
+    for name in ("mmlu", "ceval", "cmmlu", "gpqa", "arc", "piqa"):
         (bench.folder / name).symlink_to(data / name)
     model = ["--models", "vllm_api_general", "--url", serve(echo).url]
     run = bench(*model, "--datasets", *configs, "--data-dir", bench.folder, "--num-prompts", 3, *words)

@@ -23,7 +23,7 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 from transformers import BertConfig, PreTrainedTokenizerFast, T5Config
 
 from ais_bench.benchmark.errors import ConfigError, RunError
-from ais_bench.benchmark.models.local.jobs import Scoring
+from ais_bench.benchmark.models.local.jobs import LikelihoodJob
 from ais_bench.benchmark.models.local.likelihood import summed_log_probabilities
 from ais_bench.benchmark.models.local.loading import assemble, load, replica_devices
 from ais_bench.benchmark.models.local.packed import MODEL_TYPES, PackedEngine
@@ -137,7 +137,7 @@ def test_rows_join_and_leave_in_any_order(seed):
 def test_a_long_option_over_a_large_vocabulary_does_not_drift_from_log_softmax():
     logits = 3 * torch.randn(200, 50_000, generator=torch.Generator().manual_seed(0))
     logits[:, 0] = 20
-    found = summed_log_probabilities([Scoring(0, [[0] * 201], 1)], logits, [range(200)])
+    found = summed_log_probabilities([LikelihoodJob(0, [[0] * 201], 1)], logits, [range(200)])
     assert found == [[pytest.approx(logits.log_softmax(-1)[:, 0].sum().item(), abs=1e-4)]]
 
 

@@ -1,17 +1,18 @@
-"""Writes docs/benchmarks.md from the docstrings of the dataset configs."""
+"""Writes docs/benchmarks.md from the benchmarks' cards and the docstrings of their configs."""
 
 from itertools import groupby
 from pathlib import Path
 
-from ais_bench.benchmark.cli.lookup import card
 from ais_bench.benchmark.config.catalog import description
+from ais_bench.benchmark.datasets import cards
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGE = ROOT / "docs" / "benchmarks.md"
 OPENING = """\
 # Benchmarks
 
-`python tools/benchmarks_page.py` writes this page from the configs. `ais_bench --list [WORD]` prints the same.
+`python tools/benchmarks_page.py` writes this page from the benchmarks and their configs.
+`ais_bench --list WORD` prints the same.
 
 ```bash
 ais_bench --models vllm_api_general_chat --url http://localhost:8000 --datasets mmlu_pro ceval bbh
@@ -39,6 +40,14 @@ def _headline(config):
     return _cell(description(config).partition("\n")[0])
 
 
+def card(config):
+    """The facts of the benchmark that a config stands for, then the config's own."""
+    if config.stem not in cards():
+        return {}
+    own = [line.partition(": ") for line in description(config).splitlines()[2:]]
+    return cards()[config.stem].describe() | {name: text for name, _, text in own if text}
+
+
 def _family(configs):
     """One folder's section: its benchmarks' cards, then its other configs."""
     benchmarks = [config for config in configs if card(config)]
@@ -53,14 +62,19 @@ def _family(configs):
     return lines
 
 
-def page():
+def sections():
     configs = sorted(
         (ROOT / "configs" / "datasets").glob("*/[!_]*.py"), key=lambda path: path.with_suffix("").as_posix().lower()
     )
     families = [list(own) for _, own in groupby(configs, lambda path: path.parent)]
     families.sort(key=lambda own: next(filter(card, own), own[0].parent).stem.lower())
+    return families, ["\n".join(_family(own)) for own in families]
+
+
+def page():
+    families, texts = sections()
     index = ", ".join(f"[{config.stem}](#{config.stem})" for own in families for config in own if card(config))
-    return "\n".join([OPENING, index, "", *(line for own in families for line in _family(own))])
+    return "\n".join([OPENING, index, "", *texts])
 
 
 if __name__ == "__main__":

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import textwrap
 from pathlib import Path
 
@@ -10,12 +9,13 @@ from ..config.catalog import FOLDERS, config_files, description, find_config, sp
 from ..config.options import Options
 from ..core.errors import ConfigError, suggestion
 
-_CARD_LINE = re.compile(r"^(Source|Licence|Size|Prompt|Metric|Rule): (.*(?:\n +\S.*)*)", re.MULTILINE)
 
+def _details(name: str, described: str) -> str:
+    """A config's description, after the card of the benchmark that it stands for."""
+    from ..datasets import cards
 
-def card(config: Path) -> dict[str, str]:
-    """A benchmark's source, licence, size, prompt, metric and rule, from its config's docstring."""
-    return {name: " ".join(text.split()) for name, text in _CARD_LINE.findall(description(config))}
+    facts = cards()[name].describe() if name in cards() else {}
+    return "\n".join([*(f"{fact}: {text}" for fact, text in facts.items()), described]).strip()
 
 
 def search(options: Options) -> str:
@@ -34,7 +34,7 @@ def search(options: Options) -> str:
 
 
 def listing(word: str, config_dir: str) -> str:
-    """Each config's first line, and each benchmark's card; with a word, the matching configs' whole descriptions."""
+    """Each config's first line; with a word, the matching configs' whole descriptions."""
     sections: list[str] = []
     names: list[str] = []
     for kind in FOLDERS:
@@ -47,7 +47,8 @@ def listing(word: str, config_dir: str) -> str:
             headline, _, rest = description(path).partition("\n")
             if word.lower() in f"{kind}s {name} {headline}".lower():
                 lines.append(f"  {name:<44} {headline}".rstrip())
-                lines += [textwrap.indent(rest.strip(), " " * 6)] if (word and rest.strip()) or card(path) else []
+                if word and (details := _details(name, rest.strip())):
+                    lines.append(textwrap.indent(details, " " * 6))
         sections += ["\n".join([f"{kind.capitalize()}s", *lines])] if lines else []
     if not sections:
         raise ConfigError(f"No config matches `{word}`.{suggestion(word, names)}")

@@ -24,7 +24,7 @@ class _Stderr(logging.Handler):
     """Looks `sys.stderr` up each time, since the live display replaces it."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        print("Warning: " * (record.levelno >= logging.WARNING) + record.getMessage(), file=sys.stderr)
+        print(("Warning: " if record.levelno >= logging.WARNING else "") + record.getMessage(), file=sys.stderr)
 
 
 def main(words: Sequence[str] | None = None) -> int:

@@ -11,7 +11,6 @@ from ..config.execute import Dialect
 from ..core.errors import ConfigError
 from ..core.introspection import own_classes
 from ..core.registry import ICL_EVALUATORS, ICL_INFERENCERS, ICL_PROMPT_TEMPLATES, MODELS
-from ..store.prediction import Prediction
 from . import opencompass
 from .import_map import opencompass_mapped, resolved
 from .importer import ForeignImporter
@@ -29,13 +28,13 @@ class _Dialect(Dialect):
     def translate(self, values: dict[str, Any], folders: list[Path]) -> None:
         opencompass.translate(resolved(values), folders)
 
-    def is_of_another_row(self, line: Prediction, gold: Any, inputs: list[Any]) -> bool:
+    def is_of_another_row(self, stored_prompt: Any, stored_gold: Any, gold: Any, inputs: list[Any]) -> bool:
         """It is if it has another gold, and another question."""
-        if str(line.gold) == str(gold):
+        if str(stored_gold) == str(gold):
             return False
         question = max(map(str, inputs), key=len, default="")
         # Only letters and digits, since loaders and templates differ in the rest.
-        own, asked = (re.sub(r"\\[nrt]|[\W_]", "", text) for text in (question, str(line.origin_prompt)))
+        own, asked = (re.sub(r"\\[nrt]|[\W_]", "", text) for text in (question, str(stored_prompt)))
         return len(asked) >= len(own) and own not in asked
 
 

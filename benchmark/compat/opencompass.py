@@ -68,7 +68,8 @@ def _find_data(dataset: Entry, folders: list[Path]) -> None:
     name = _DATA_FILES.get(name, name) if prefix == "opencompass/" else name
     roots = [*map(Path, filter(None, [os.environ.get("COMPASS_DATA_CACHE")])), *folders]
     shipped = getattr(kind, "__module__", "").startswith("ais_bench.") and _name(kind) != "CustomDataset"
-    if found := next((place for root in roots if (place := root / "data" / name).exists()), None):
+    places = (root / "data" / name for root in roots)
+    if found := next(filter(Path.exists, places), None):
         dataset["path"] = str(found.absolute())
     elif shipped and (name in _SAME_AS_OURS or "prm800k_500" in str(dataset.get("file_name"))):
         dataset["path"] = f"ais_bench/datasets/{name}"

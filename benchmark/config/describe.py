@@ -7,7 +7,7 @@ import hashlib
 import json
 from typing import Any
 
-from ..core.introspection import contents, is_ours, own_classes
+from ..core.introspection import contents, is_ours, own_classes, revisions
 from ..core.redaction import redact, redacted
 
 
@@ -30,9 +30,9 @@ def as_data(value: Any, name_of: Any = None) -> Any:
 
 @functools.cache
 def _identity(component: Any) -> str:
-    """Ours by name and `revision`, so that moving code changes nothing; a user's by its code and what that uses."""
+    """Ours by name, so that moving code changes nothing; a user's by its code and what that uses."""
     if is_ours(component):
-        return f"{component.__name__}{getattr(component, 'revision', '')}"
+        return str(component.__name__)
     constants, sources = contents(component)
     return json.dumps([redacted(as_data(constants, lambda each: each.__qualname__)), sources], sort_keys=True)
 
@@ -40,6 +40,13 @@ def _identity(component: Any) -> str:
 def digest(value: Any, length: int) -> str:
     text = json.dumps(as_data(value, _identity), sort_keys=True)
     return hashlib.sha256(text.encode()).hexdigest()[:length]
+
+
+def revised(value: Any) -> dict[str, int]:
+    """The revisions above 1 among the modules that a config's components depend on."""
+    found: dict[str, int] = {}
+    as_data(value, lambda component: found.update(revisions(component)))
+    return {name: revision for name, revision in found.items() if revision > 1}
 
 
 def as_python(variables: dict[str, Any]) -> str:

@@ -16,7 +16,6 @@ from mmengine.config import ConfigDict
 
 from ..core.errors import ConfigError, suggestion, user_code
 from ..core.redaction import log
-from ..store.prediction import Prediction
 from .catalog import SHIPPED_PACKAGE, shipped_root
 from .user_modules import MODULE_PREFIX, put_on_import_path
 
@@ -121,7 +120,7 @@ class Dialect:
     def translate(self, values: dict[str, Any], folders: list[Path]) -> None:
         """Rewrite a loaded config in our terms. `folders` are where relative data paths are looked for."""
 
-    def is_of_another_row(self, line: Prediction, gold: Any, inputs: list[Any]) -> bool:
+    def is_of_another_row(self, stored_prompt: Any, stored_gold: Any, gold: Any, inputs: list[Any]) -> bool:
         """Whether a prediction line with no fingerprint answers some other row than the one with these values."""
         return False
 

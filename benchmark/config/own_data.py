@@ -27,7 +27,8 @@ def complete_entries(datasets: list[Entry], options: Options) -> None:
             entry.setdefault("abbr", Path(path).name.lstrip(".").partition(".")[0])
     files = [entry for entry in datasets if entry.get("type") == LOADER]
     for key in _KEYS:
-        if not (value := getattr(options, option := f"custom_dataset_{key}")):
+        option = f"custom_dataset_{key}"
+        if not (value := getattr(options, option)):
             continue
         if not files:
             raise ConfigError(f"{flag_name(option)} needs --custom-dataset-path, or an entry with only a `path`.")

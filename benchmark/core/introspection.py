@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
 import re
+import sys
 import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,6 +13,7 @@ from types import CodeType, FunctionType
 from typing import Any
 
 PACKAGE = "ais_bench.benchmark."
+_SCORING_PACKAGES = ("datasets.", "openicl.icl_evaluator.", "utils.")
 _LIBRARIES = tuple(map(sysconfig.get_path, ("stdlib", "purelib")))
 INSTALLED_FOLDERS = (*_LIBRARIES, str(Path(__file__).parents[1]))  # code anywhere else is the user's
 _ADDRESS = re.compile(r"(?i)(?:.*_)?(?:url|endpoint|host|ip|port|proxy)")  # a change there changes no answer
@@ -76,3 +79,23 @@ def _source(component: Any) -> str:
         values = [*(v for code in codes for v in code.co_consts), *(v for k, v in members if not k.startswith("__"))]
         plain = [value for value in values if isinstance(value, (str, int, float, tuple))]
         return repr([component.__qualname__, [(code.co_code, code.co_names) for code in codes], plain])
+
+
+@functools.cache
+def revisions(component: Any) -> dict[str, int]:
+    """The `REVISION` of each of our modules that a component's code leads to; 1 where a module has none.
+
+    The search ends at a module of `grading/`, whose revision stands for all that it uses in turn.
+    """
+    found: dict[str, int] = {}
+    parts = list(component.__mro__[:-1]) if isinstance(component, type) else [component]
+    for part in parts:
+        if is_ours(part):
+            found[name := part.__module__.removeprefix(PACKAGE)] = vars(sys.modules[part.__module__]).get("REVISION", 1)
+            if not name.startswith(_SCORING_PACKAGES):
+                continue
+        for function in _functions(part):
+            for used in map(function.__globals__.get, names_used(function)):
+                if callable(used) and (is_ours(used) or _is_helper(used)) and used not in parts:
+                    parts.append(used)
+    return found

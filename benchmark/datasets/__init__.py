@@ -1,61 +1,46 @@
-"""Loaders, evaluators and postprocessors of the shipped benchmarks, under AISBench's names."""
+"""The shipped benchmarks. Each is one module here; its names are found when they are asked for, and listed nowhere."""
 
-# ruff: noqa: F401
-from .aime import Aime2024Dataset, Aime2025Dataset, Aime2025JDGDataset, Aime2026Dataset
-from .arc import ARCDataset
-from .base import BaseDataset
-from .bbh import (
-    BBH_TASKS,
-    BBHDataset,
-    BBHEvaluator,
-    BBHEvaluator_mcq,
-    bbh_freeform_postprocess,
-    bbh_mcq_postprocess,
-    bbh_official_postprocess,
-    bbh_postprocess,
-    bbh_second_opinion,
-)
-from .boolq import BoolQDatasetV2, BoolQDatasetV3, boolq_postprocess
-from .ceval import CEVAL_SUBJECTS, CEvalDataset
-from .cmmlu import CMMLU_SUBJECTS, CMMLUDataset
-from .custom import CustomDataset, HFDataset, OptionSimAccEvaluator, QuestionFile
-from .demo import DemoDataset
-from .drop import DropOpenAIDataset, DropOpenAIEvaluator
-from .gpqa import GPQA_Simple_Eval_postprocess, GPQADataset, GPQAEvaluator, GPQASimpleEvalDataset
-from .gsm8k import GSM8KDataset, Gsm8kEvaluator, gsm8k_dataset_postprocess, gsm8k_postprocess
-from .hellaswag import HellaswagDataset, HellaswagDataset_V2, HellaswagDatasetwithICE
-from .humaneval import HumanevalDataset, HumanEvalEvaluator, humaneval_postprocess_v2
-from .ifeval import IFEvalDataset, IFEvaluator
-from .livecodebench import (
-    LCBCodeExecutionDataset,
-    LCBCodeExecutionEvaluator,
-    LCBCodeGenerationDataset,
-    LCBCodeGenerationEvaluator,
-    LCBTestOutputEvaluator,
-    LCBTestOutputPredictionDataset,
-    livecodebench_official_postprocess,
-    livecodebench_postprocess,
-)
-from .math import MATHDataset, MATHEvaluator, math_postprocess, math_postprocess_v2
-from .mbpp import MBPPDataset, MBPPDatasetV2, MBPPEvaluator, MBPPPassKEvaluator, SanitizedMBPPDataset, mbpp_postprocess
-from .mgsm import MGSM_LANGUAGES, MGSM_Evaluator, MGSMSDataset, mgsm_postprocess
-from .mmlu import MMLU_SUBJECTS, MMLUDataset
-from .mmlu_pro import MMLU_PRO_CATEGORIES, MMLUProBaseEvaluator, MMLUProDataset, mmlu_pro_official_postprocess
-from .mooncake_trace import MooncakeTraceDataset
-from .mt_bench import (
-    MTBenchDataset,
-    MTBenchEvaluator,
-    MTBenchJudgeInferencer,
-    MTBenchJudgeTemplate,
-    MTBenchRatingEvaluator,
-    mt_bench_rating,
-)
-from .piqa import PIQADataset, PIQADatasetV2
-from .sharegpt import ShareGPTDataset
-from .simpleqa import SimpleQADataset, SimpleQAEvaluator, simpleqa_verdict
-from .synthetic import SyntheticDataset
-from .triviaqa import TriviaQADataset, TriviaQAEvaluator
-from .utils.llm_judge import LLMJudgeCorrectEvaluator, LLMJudgeDataset, get_a_or_b
-from .utils.load_only import MooncakeTraceEvaluator, ShareGPTEvaluator
-from .utils.short_answer import short_answer_postprocess
-from .winogrande import WinograndeDatasetV2, WinograndeDatasetV3
+from __future__ import annotations
+
+import functools
+import importlib
+import pkgutil
+from collections.abc import Iterator
+from types import ModuleType
+from typing import Any
+
+from ..core.introspection import is_ours
+from .card import Card
+
+_SHARED = ("base", "utils.llm_judge", "utils.short_answer", "load_only", "custom")
+
+
+def _modules(wanted: str = "") -> Iterator[ModuleType]:
+    """Imports one module after another, first those that the wanted name seems to be called after."""
+    names = [*_SHARED, *(module.name for module in pkgutil.iter_modules(__path__) if module.name != "entry")]
+    letters = wanted.lower().replace("_", "")
+    for name in sorted(names, key=lambda name: name.replace("_", "") not in letters):
+        yield importlib.import_module(f".{name}", __name__)
+
+
+@functools.cache
+def cards() -> dict[str, Card]:
+    """Every benchmark's card, by the names of its main configs."""
+    found = (value for module in _modules() for value in vars(module).values() if isinstance(value, Card))
+    return dict(sorted({name: card for card in found for name in card.configs or (card.folder,)}.items()))
+
+
+def __dir__() -> list[str]:
+    members = (member for module in _modules() for member in vars(module).items())
+    return sorted({name for name, value in members if name[0] != "_" and (is_ours(value) or name.isupper())})
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__all__":
+        return __dir__()
+    for module in () if name.startswith("_") else _modules(name):
+        if name in vars(module):
+            return globals().setdefault(name, vars(module)[name])
+        if name in globals():  # a submodule
+            return globals()[name]
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

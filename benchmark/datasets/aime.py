@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from pathlib import Path
+from typing import ClassVar
 
 from ..core.errors import ConfigError
 from ..core.grades import Row
 from ..core.registry import LOAD_DATASET
 from .base import Benchmark
-from .utils.datasets import get_data_path
+from .card import Card
+from .utils.download import Hub
 from .utils.files import first_file, typed_rows
 from .utils.llm_judge import LLMJudgeDataset
 
@@ -17,9 +18,9 @@ _QUESTION = ("problem", "Problem", "question", "origin_prompt")
 _ANSWER = ("answer", "Answer", "gold_answer")
 
 
-def _problems(path: str, folder: str, aisbench_name: str) -> Iterator[Row]:
-    place = Path(get_data_path(path, folder=folder))
-    papers = [paper for number in ("I", "II") if (paper := place / f"{folder}-{number}.jsonl").is_file()]
+def _problems(path: str, card: Card, aisbench_name: str) -> Iterator[Row]:
+    place = card.locate(path)
+    papers = [paper for number in ("I", "II") if (paper := place / f"{card.folder}-{number}.jsonl").is_file()]
     for file in [place] if place.is_file() else papers or [first_file(place, "test.jsonl", aisbench_name)]:
         for number, row in enumerate(typed_rows(file, Row), 1):
             question, answer = (
@@ -33,32 +34,42 @@ def _problems(path: str, folder: str, aisbench_name: str) -> Iterator[Row]:
             yield {"question": question, "answer": (digits.lstrip("0") or "0") if digits.isdecimal() else answer}
 
 
-class _Aime(Benchmark):
-    def full_size(self) -> int | None:
-        return 30
+def _card(year: int, source: Hub | None) -> Card:
+    licence = "the problems belong to the Mathematical Association of America"
+    return Card(f"aime{year}", "", licence, source, sizes={"test": 30}, files={"test": ["test.jsonl"]})
+
+
+AIME_2024 = _card(2024, Hub("Maxwell-Jia/AIME_2024", splits={"test": "train"}))
+AIME_2025 = _card(2025, Hub("math-ai/aime25"))
 
 
 @LOAD_DATASET.register_module()
-class Aime2024Dataset(_Aime):
+class Aime2024Dataset(Benchmark):
+    card = AIME_2024
+
     @staticmethod
     def read(path: str) -> Iterator[Row]:
-        return _problems(path, "aime2024", "aime.jsonl")
+        return _problems(path, AIME_2024, "aime.jsonl")
 
 
 @LOAD_DATASET.register_module()
-class Aime2025Dataset(_Aime):
+class Aime2025Dataset(Benchmark):
+    card = AIME_2025
+
     @staticmethod
     def read(path: str) -> Iterator[Row]:
-        return _problems(path, "aime2025", "aime2025.jsonl")
+        return _problems(path, AIME_2025, "aime2025.jsonl")
 
 
 @LOAD_DATASET.register_module()
-class Aime2026Dataset(_Aime):
+class Aime2026Dataset(Benchmark):
     """For AISBench's configs. Its columns keep their names, and it has no download."""
 
+    card: ClassVar[Card] = _card(2026, None)
+
     @staticmethod
     def read(path: str) -> Iterator[Row]:
-        for row in _problems(path, "aime2026", "aime2026.jsonl"):
+        for row in _problems(path, Aime2026Dataset.card, "aime2026.jsonl"):
             yield {"problem": row["question"], "answer": row["answer"]}
 
 

@@ -1,4 +1,4 @@
-"""ARC (Clark et al. 2018, arXiv 1803.05457)."""
+"""ARC: school science questions."""
 
 from __future__ import annotations
 
@@ -10,8 +10,9 @@ from msgspec import Struct
 from ..core.errors import ConfigError
 from ..core.registry import LOAD_DATASET
 from .base import Benchmark, Rows, Splits
+from .card import Card
 from .utils.choices import checked_letter, lettered
-from .utils.datasets import get_data_path
+from .utils.download import Download, Hub
 from .utils.files import split_files, typed_rows
 
 _AUTHORS_SPLITS = {"train": "Train", "validation": "Dev", "test": "Test"}
@@ -61,6 +62,24 @@ def _rows(file: Path, all_questions: bool) -> Rows:
             }
 
 
+def _save(saving: Download) -> None:
+    for name, sizes in _SIZES.items():
+        for split, size in sizes.items():
+            saving.write_lines(f"{name}-{split}.jsonl", saving.rows(split, name), None if split == "train" else size)
+
+
+CARD = Card(
+    folder="arc",
+    paper="Clark et al. 2018, arXiv 1803.05457",
+    licence="CC BY-SA 4.0",
+    source=Hub("allenai/ai2_arc"),
+    sizes={f"{name} test": sizes["test"] for name, sizes in _SIZES.items()},
+    save=_save,
+    configs=("arc_c", "arc_e"),
+    summary_rows=("ARC-c", "ARC-e"),
+)
+
+
 @LOAD_DATASET.register_module()
 class ARCDataset(Benchmark):
     """A few questions have three or five options, which a prompt made of textA to textD cannot ask.
@@ -68,13 +87,15 @@ class ARCDataset(Benchmark):
     `all_questions` is for prompts that use `options` or `choices`. Without it, the score is marked partial.
     """
 
+    card = CARD
+
     @staticmethod
     def read(path: str, name: str, all_questions: bool = False) -> Splits:
         names = {
             split: [f"{name}-{split}.jsonl", f"{name}-{theirs}.jsonl", f"{name}/{name}-{theirs}.jsonl"]
             for split, theirs in _AUTHORS_SPLITS.items()
         }
-        folder = Path(get_data_path(path, folder="arc"))
+        folder = CARD.locate(path)
         splits = split_files(folder, names, partial(_rows, all_questions=all_questions))
         return splits | {theirs: splits[split] for split, theirs in _AUTHORS_SPLITS.items()}
 

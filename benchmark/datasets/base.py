@@ -7,9 +7,12 @@ from typing import Any, ClassVar
 
 from ..core.errors import ConfigError
 from ..core.grades import Row
+from ..core.introspection import own_classes
 from ..core.registry import check_arguments
 from ..openicl.icl_dataset_reader import DatasetReader
 from ..openicl.table import Table
+from .card import Card
+from .utils.llm_judge import LLMJudgeDataset as BaseJDGDataset  # noqa: F401 (a released name)
 
 Rows = Iterable[Row]
 Splits = Mapping[str, Callable[[], Rows]]  # a split is read only when it is used
@@ -57,14 +60,24 @@ class BaseDataset:
         return None
 
 
-class BaseJDGDataset:
-    """For `judge_dataset_type`. The judge always sees the dataset's own rows, so it holds nothing."""
-
-
 class Benchmark(BaseDataset):
-    """A shipped loader. It defines `read`, which needs no `datasets`: that takes a second to import."""
+    """A shipped loader. It has a `card`, and defines `rows(file)`; or `read`, where a split is not just one file.
 
-    read: Any
+    They need no `datasets`, which takes a second to import.
+    """
+
+    card: ClassVar[Card | None] = None
+    rows: Any
+
+    @classmethod
+    def _read_splits(cls, path: str) -> Splits:
+        assert cls.card
+        return cls.card.splits(path, cls.rows)
+
+    read: Any = _read_splits
+
+    def full_size(self) -> int | None:
+        return self.card.size(self.reader.test_split) if self.card else None
 
     @classmethod
     def load(cls, *arguments: Any, **keys: Any) -> Any:
@@ -77,5 +90,4 @@ class Benchmark(BaseDataset):
         return Table(rows).to_dataset()
 
     def _loader(self) -> Any:
-        overridden = getattr(self.load, "__func__", None) is not vars(Benchmark)["load"].__func__
-        return self.load if overridden else self.read
+        return self.load if any("load" in vars(base) for base in own_classes(type(self))) else self.read

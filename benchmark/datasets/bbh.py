@@ -1,4 +1,4 @@
-"""BIG-Bench Hard (Suzgun et al. 2022, arXiv 2210.09261)."""
+"""BIG-Bench Hard: 27 reasoning tasks."""
 
 from __future__ import annotations
 
@@ -19,7 +19,8 @@ from ..grading.number import extract_number, number_value
 from ..grading.short_answer import extract_short_answer, extract_word
 from ..openicl.icl_evaluator import SampleEvaluator
 from .base import Benchmark, Rows, Splits
-from .utils.datasets import get_data_path
+from .card import Card
+from .utils.download import Download, Web
 from .utils.files import first_file, json_document, require_subset, text_lines
 from .utils.short_answer import short_answer_postprocess
 
@@ -99,13 +100,31 @@ def _examples(folder: Path, task: str) -> Rows:
     return prompt[1]
 
 
+def _save(saving: Download) -> None:
+    for task, (size, _) in BBH_TASKS.items():
+        saving.file(f"cot-prompts/{task}.txt")
+        saving.check(task, len(json_document(saving.file(f"bbh/{task}.json"), _Task).examples), size)
+
+
+CARD = Card(
+    folder="bbh",
+    paper="Suzgun et al. 2022, arXiv 2210.09261",
+    licence="MIT",
+    source=Web.github("suzgunmirac/BIG-Bench-Hard"),
+    sizes={"test": sum(size for size, _ in BBH_TASKS.values())},
+    save=_save,
+)
+
+
 @LOAD_DATASET.register_module()
 class BBHDataset(Benchmark):
     """`description` and the train split, with its `rationale`, come from the authors' prompt files."""
 
+    card = CARD
+
     @staticmethod
     def read(path: str, name: str) -> Splits:
-        folder = Path(get_data_path(path, folder="bbh"))
+        folder = CARD.locate(path)
         return {"train": partial(_examples, folder, name), "test": partial(_questions, folder, name)}
 
     def full_size(self) -> int | None:

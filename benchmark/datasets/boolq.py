@@ -1,4 +1,4 @@
-"""BoolQ (Clark et al. 2019, arXiv 1905.10044)."""
+"""BoolQ: yes-or-no questions on a passage."""
 
 from __future__ import annotations
 
@@ -10,12 +10,12 @@ from ..core.registry import LOAD_DATASET, TEXT_POSTPROCESSORS
 from ..grading.choice import extract_choice
 from ..grading.extracted import Extracted
 from ..grading.short_answer import extract_word
-from .base import Benchmark, Rows, Splits
+from .base import Benchmark, Rows
+from .card import Card
 from .utils.choices import checked_letter
-from .utils.datasets import get_data_path
-from .utils.files import split_files, typed_rows
+from .utils.download import Hub
+from .utils.files import typed_rows
 
-_FILES = {"train": ["train.jsonl"], "validation": ["validation.jsonl", "val.jsonl", "dev.jsonl"]}
 _LETTER_OF_WORD = {"yes": "A", "true": "A", "no": "B", "false": "B"}
 
 
@@ -35,17 +35,24 @@ def _rows(file: Path) -> Rows:
         yield {"question": line.question, "passage": line.passage, "label": letter}
 
 
+CARD = Card(
+    folder="boolq",
+    paper="Clark et al. 2019, arXiv 1905.10044",
+    licence="CC BY-SA 3.0",
+    source=Hub("aps/super_glue", "boolq"),
+    sizes={"train": 9427, "validation": 3270},
+    files={"train": ["train.jsonl"], "validation": ["validation.jsonl", "val.jsonl", "dev.jsonl"]},
+    aliases={"test": "validation"},
+    summary_rows=("BoolQ",),
+)
+
+
 @LOAD_DATASET.register_module(["BoolQDatasetV2", "BoolQDatasetV3"])
 class BoolQDatasetV2(Benchmark):
     """`label` is A for yes and B for no."""
 
-    @staticmethod
-    def read(path: str) -> Splits:
-        splits = split_files(Path(get_data_path(path, folder="boolq")), _FILES, _rows)
-        return splits | {"test": splits["validation"]}  # the test labels are not public
-
-    def full_size(self) -> int | None:
-        return 9427 if self.reader.test_split == "train" else 3270
+    card = CARD
+    rows = staticmethod(_rows)
 
 
 BoolQDatasetV3 = BoolQDatasetV2

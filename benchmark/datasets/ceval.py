@@ -1,4 +1,4 @@
-"""C-Eval (Huang et al. 2023, arXiv 2305.08322)."""
+"""C-Eval: Chinese exam questions in 52 subjects."""
 
 from __future__ import annotations
 
@@ -6,8 +6,9 @@ from pathlib import Path
 
 from ..core.registry import LOAD_DATASET
 from .base import Benchmark, Rows, Splits
+from .card import Card
 from .utils.choices import checked_letter
-from .utils.datasets import get_data_path
+from .utils.download import Download, Hub
 from .utils.files import csv_rows, require_subset, split_files
 
 # subject -> its Chinese name, its group, its validation rows
@@ -74,12 +75,34 @@ def _rows(file: Path) -> Rows:
         yield {"explanation": "", **row}
 
 
+def _save(saving: Download) -> None:
+    saving.prefetch(("dev", "val"), CEVAL_SUBJECTS)
+    for subject, (_, _, size) in CEVAL_SUBJECTS.items():
+        for split, more, expected in (("dev", ["explanation"], 5), ("val", [], size)):
+            header = ["id", "question", *"ABCD", "answer", *more]
+            records = [[row[column] for column in header] for row in saving.rows(split, subject)]
+            saving.check(f"{subject} ({split})", len(records), expected)
+            saving.write_csv(f"{split}/{subject}_{split}.csv", [header, *records])
+
+
+CARD = Card(
+    folder="ceval",
+    paper="Huang et al. 2023, arXiv 2305.08322",
+    licence="CC BY-NC-SA 4.0",
+    source=Hub("ceval/ceval-exam"),
+    sizes={"validation": sum(size for _, _, size in CEVAL_SUBJECTS.values())},
+    save=_save,
+)
+
+
 @LOAD_DATASET.register_module()
 class CEvalDataset(Benchmark):
+    card = CARD
+
     @staticmethod
     def read(path: str, name: str) -> Splits:
         names = {split: [f"{split}/{name}_{split}.csv"] for split in ("dev", "val", "test")}
-        folder = Path(get_data_path(path, folder="ceval"))
+        folder = CARD.locate(path)
         require_subset(folder, name, CEVAL_SUBJECTS, "val/{}_val.csv", "test/{}_test.csv")
         return split_files(folder, names, _rows, examples="dev")
 

@@ -1,14 +1,16 @@
-"""CMMLU (Li et al. 2023, arXiv 2306.09212)."""
+"""CMMLU: Chinese questions in 67 subjects."""
 
 from __future__ import annotations
 
+import zipfile
 from functools import partial
 from pathlib import Path
 
 from ..core.registry import LOAD_DATASET
 from .base import Benchmark, Rows, Splits
+from .card import Card
 from .utils.choices import checked_letter
-from .utils.datasets import get_data_path
+from .utils.download import Download, Hub, count_rows
 from .utils.files import csv_rows, first_file, require_subset
 
 # subject -> its Chinese name, its group, its test rows, whether it is specific to China
@@ -91,11 +93,31 @@ def _rows(folder: Path, split: str, subject: str) -> Rows:
         yield {"question": row["Question"], **options, "answer": checked_letter(row["Answer"], "ABCD", file)}
 
 
+def _save(saving: Download) -> None:
+    with zipfile.ZipFile(packed := saving.file("cmmlu_v1_0_1.zip")) as archive:
+        archive.extractall(saving.folder, [name for name in archive.namelist() if name.startswith(("dev/", "test/"))])
+    packed.unlink()
+    for split, size in (("dev", 5 * len(CMMLU_SUBJECTS)), ("test", CARD.sizes["test"])):
+        saving.check(f"CMMLU ({split})", count_rows(*saving.folder.glob(f"{split}/*.csv")), size)
+
+
+CARD = Card(
+    folder="cmmlu",
+    paper="Li et al. 2023, arXiv 2306.09212",
+    licence="CC BY-NC-SA 4.0",
+    source=Hub("haonan-li/cmmlu"),
+    sizes={"test": sum(subject[2] for subject in CMMLU_SUBJECTS.values())},
+    save=_save,
+)
+
+
 @LOAD_DATASET.register_module()
 class CMMLUDataset(Benchmark):
+    card = CARD
+
     @staticmethod
     def read(path: str, name: str) -> Splits:
-        folder = Path(get_data_path(path, folder="cmmlu"))
+        folder = CARD.locate(path)
         return {split: partial(_rows, folder, split, name) for split in ("dev", "test")}
 
     def full_size(self) -> int | None:

@@ -1,4 +1,4 @@
-"""DROP (Dua et al. 2019, arXiv 1903.00161), in the form that openai/simple-evals publishes."""
+"""DROP, in the form that openai/simple-evals publishes."""
 
 from __future__ import annotations
 
@@ -16,14 +16,11 @@ from ..core.registry import ICL_EVALUATORS, LOAD_DATASET
 from ..grading.extracted import Extracted
 from ..grading.short_answer import extract_short_answer
 from ..openicl.icl_evaluator import SampleEvaluator
-from .base import Benchmark, Rows, Splits
-from .utils.datasets import get_data_path
-from .utils.files import json_document, split_files, typed_rows
+from .base import Benchmark, Rows
+from .card import VALIDATION_AS_TEST, Card
+from .utils.download import SIMPLE_EVALS
+from .utils.files import json_document, typed_rows
 
-_FILES = {
-    split: [f"drop_v0_{name}.jsonl.gz", f"drop_v0_{name}.jsonl", f"{name}.jsonl", f"drop_dataset_{name}.json"]
-    for split, name in (("train", "train"), ("validation", "dev"))
-}
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 _ARTICLES = ("a", "an", "the")
 _AROUND_A_NUMBER = re.compile(r"(?<=\d)(?:\\?%|,(?! ))|\$(?=\d)")
@@ -80,17 +77,26 @@ def _rows(file: Path) -> Rows:
     )
 
 
+CARD = Card(
+    folder="drop",
+    paper="Dua et al. 2019, arXiv 1903.00161",
+    licence="CC BY-SA 4.0",
+    source=SIMPLE_EVALS,
+    sizes={"validation": 9536},
+    files={
+        split: [f"drop_v0_{name}.jsonl.gz", f"drop_v0_{name}.jsonl", f"{name}.jsonl", f"drop_dataset_{name}.json"]
+        for split, name in (("train", "train"), ("validation", "dev"))
+    },
+    aliases=VALIDATION_AS_TEST,
+)
+
+
 @LOAD_DATASET.register_module()
 class DropOpenAIDataset(Benchmark):
     """`prompt` is the passage and the question. `answers` has bars between them; `completion` is the first."""
 
-    @staticmethod
-    def read(path: str) -> Splits:
-        splits = split_files(Path(get_data_path(path, folder="drop")), _FILES, _rows)
-        return splits | dict.fromkeys(("dev", "test"), splits["validation"])  # the test answers are not public
-
-    def full_size(self) -> int | None:
-        return None if self.reader.test_split == "train" else 9536
+    card = CARD
+    rows = staticmethod(_rows)
 
 
 def _words(text: str) -> list[str | float]:

@@ -7,13 +7,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from ..config.describe import digest
+from ..config.describe import digest, revised
 from ..core.errors import ConfigError, check_keys, suggestion, user_code
 from ..core.grades import Row
 from ..core.introspection import is_ours
 from ..core.redaction import log
 from ..core.registry import ICL_EVALUATORS, ICL_INFERENCERS, LOAD_DATASET, TEXT_POSTPROCESSORS, Registry, parameters
 from ..grading.extracted import SECOND_OPINIONS
+from ..grading.reasoning import thought_apart
 from ..openicl.icl_evaluator import BaseEvaluator, SampleEvaluator
 from ..openicl.icl_inferencer import BaseInferencer, GenInferencer
 from ..openicl.prompter import Prompter
@@ -80,7 +81,8 @@ class DatasetEntry:
         cfg = {**self.cfg, "type": type(self.dataset), "eval_cfg": _with_types_resolved(self.eval_cfg)}
         for key in ("reader_cfg", "judge_infer_cfg"):
             cfg[key] = _without(cfg.get(key) or {}, (*_NOT_IN_VERSION, "judge_model"))
-        return digest(_without(cfg, _NOT_IN_VERSION), 6)
+        rule_first = _with_types_resolved(cfg["judge_infer_cfg"].get("rule_first") or {})
+        return digest([_without(cfg, _NOT_IN_VERSION), revised([cfg, rule_first, thought_apart])], 6)
 
     @property
     def prompt_version(self) -> str:
@@ -99,7 +101,7 @@ def loader_keys(cfg: dict[str, Any]) -> dict[str, Any]:
 
 
 def _with_types_resolved(eval_cfg: dict[str, Any]) -> dict[str, Any]:
-    """A component named by a string is the same component, and its revision counts."""
+    """A component named by a string is the same component, and its revisions count."""
     return {
         key: _REGISTRY_OF_KEY[key].split(value) if value and key in _REGISTRY_OF_KEY else value
         for key, value in eval_cfg.items()

@@ -1,4 +1,4 @@
-"""GPQA (Rein et al. 2023, arXiv 2311.12022)."""
+"""GPQA: graduate-level science questions."""
 
 from __future__ import annotations
 
@@ -17,15 +17,37 @@ from ..grading.choice import extract_choice
 from ..grading.extracted import Extracted, published_rule
 from ..openicl.icl_evaluator import AccEvaluator
 from .base import Benchmark, Rows
-from .utils.datasets import candidates, get_data_path
+from .card import Card
+from .utils.datasets import candidates
+from .utils.download import SIMPLE_EVALS, Web
 from .utils.files import csv_rows, first_file
 
 # The authors publish the password; it only keeps the questions away from crawlers.
 _ARCHIVE_PASSWORD = b"deserted-untie-orchid"
 _COLUMNS = ("Question", "Correct Answer", "Incorrect Answer 1", "Incorrect Answer 2", "Incorrect Answer 3")
-_SIZES = {"gpqa_diamond.csv": 198, "gpqa_main.csv": 448, "gpqa_extended.csv": 546}
 # ANSWER_PATTERN_MULTICHOICE of openai/simple-evals.
 _SIMPLE_EVALS_PATTERN = re.compile(r"(?i)Answer[ \t]*:[ \t]*\$?([A-D])\$?")
+
+
+CARD = Card(
+    folder="gpqa",
+    paper="Rein et al. 2023, arXiv 2311.12022",
+    licence="CC BY 4.0; the authors ask that questions are not published",
+    source=SIMPLE_EVALS,
+    sizes={"test": 198},
+    files={"test": ["gpqa_diamond.csv"]},
+    summary_rows=("GPQA_diamond",),
+)
+ARCHIVE = Card(  # it stays encrypted, as its authors ask
+    folder="gpqa_all",
+    paper=CARD.paper,
+    licence=CARD.licence,
+    source=Web.github("idavidrein/gpqa"),
+    sizes={"gpqa_main": 448, "gpqa_extended": 546},
+    save=lambda saving: zipfile.ZipFile(saving.file("dataset.zip")).close(),
+    configs=("gpqa_main", "gpqa_extended"),
+    summary_rows=(),
+)
 
 
 def _file(path: str, name: str) -> Path:
@@ -35,8 +57,8 @@ def _file(path: str, name: str) -> Path:
             return found[0]
     if name != "gpqa_diamond.csv" and path.rstrip("/") == "ais_bench/datasets/gpqa":
         # The simple-evals download has the diamond set alone.
-        return first_file(Path(get_data_path("ais_bench/datasets/gpqa_all", folder="gpqa_all")), *names)
-    return first_file(Path(get_data_path(path, folder="gpqa")), *names)
+        return first_file(ARCHIVE.locate("ais_bench/datasets/gpqa_all"), *names)
+    return first_file(CARD.locate(path), *names)
 
 
 def _records(path: str, name: str) -> Iterator[list[str]]:
@@ -69,6 +91,8 @@ def _row(record: list[str], order: Sequence[int]) -> Row:
 class GPQADataset(Benchmark):
     """AISBench's option order: the golds run D, C, B, A, D, ..."""
 
+    card = CARD
+
     confidential = True
 
     @staticmethod
@@ -77,7 +101,8 @@ class GPQADataset(Benchmark):
             yield _row(record, [(number + place) % 4 for place in range(4)])
 
     def full_size(self) -> int | None:
-        return _SIZES.get(self.keys.get("name", "gpqa_diamond.csv"))
+        name = Path(self.keys.get("name", "gpqa_diamond")).stem
+        return CARD.sizes["test"] if name == "gpqa_diamond" else ARCHIVE.sizes.get(name)
 
 
 @LOAD_DATASET.register_module()

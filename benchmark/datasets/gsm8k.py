@@ -1,29 +1,34 @@
-"""GSM8K (Cobbe et al. 2021, arXiv 2110.14168)."""
+"""GSM8K: grade-school word problems."""
 
 from __future__ import annotations
 
-from functools import partial
 from pathlib import Path
 
 from ..core.registry import ICL_EVALUATORS, LOAD_DATASET, TEXT_POSTPROCESSORS
 from ..grading.number import extract_number
 from ..openicl.icl_evaluator import NumberEvaluator
-from .base import Benchmark, Splits
-from .utils.datasets import get_data_path
+from .base import Benchmark, Rows
+from .card import Card
+from .utils.download import Hub
 from .utils.files import json_lines
+
+CARD = Card(
+    folder="gsm8k",
+    paper="Cobbe et al. 2021, arXiv 2110.14168",
+    licence="MIT",
+    source=Hub("openai/gsm8k", "main"),
+    sizes={"train": 7473, "test": 1319},
+    files={"train": ["train.jsonl"], "test": ["test.jsonl"]},
+)
 
 
 @LOAD_DATASET.register_module()
 class GSM8KDataset(Benchmark):
-    @staticmethod
-    def read(path: str) -> Splits:
-        folder = Path(get_data_path(path, folder="gsm8k"))
-        return {
-            split: partial(json_lines, folder / f"{split}.jsonl", "question", "answer") for split in ("train", "test")
-        }
+    card = CARD
 
-    def full_size(self) -> int | None:
-        return {"train": 7473, "test": 1319}.get(self.reader.test_split)
+    @staticmethod
+    def rows(file: Path) -> Rows:
+        return json_lines(file, "question", "answer")
 
 
 @TEXT_POSTPROCESSORS.register_module(["gsm8k", "gsm8k_postprocess"])

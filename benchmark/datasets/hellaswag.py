@@ -1,25 +1,22 @@
-"""HellaSwag (Zellers et al. 2019, arXiv 1905.07830)."""
+"""HellaSwag: the likeliest ending of an everyday scene."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from msgspec import Struct
 
 from ..core.errors import ConfigError
 from ..core.registry import LOAD_DATASET
-from .base import Benchmark, Rows, Splits
+from .base import Benchmark, Rows
+from .card import Card
 from .utils.choices import checked_letter
-from .utils.datasets import get_data_path
-from .utils.files import split_files, typed_rows
+from .utils.download import Hub
+from .utils.files import typed_rows
 
-_FILES = {
-    "train": ["train.jsonl", "hellaswag_train.jsonl", "hellaswag_train_sampled25.jsonl"],
-    "validation": ["validation.jsonl", "hellaswag_val.jsonl", "hellaswag.jsonl"],
-}
 _MARKUP = re.compile(r"\[[^\[\]\n]*\]")
 
 
@@ -41,7 +38,7 @@ def _without_markup(text: str) -> str:
     return _MARKUP.sub("", text.strip().replace(" [title]", ". ")).replace("  ", " ")
 
 
-def _rows(file: Path, context: Callable[[str], str], numbered: bool) -> Rows:
+def _rows(file: Path, with_activity: bool = False, numbered: bool = False) -> Rows:
     for line in typed_rows(file, _Line):
         query, endings, gold = line.query, line.choices, line.gold
         if line.ctx_a:
@@ -50,40 +47,42 @@ def _rows(file: Path, context: Callable[[str], str], numbered: bool) -> Rows:
         if not query or len(endings) != 4:
             raise ConfigError(f"{file} has a row without `ctx_a` and four `endings`. Use the benchmark's own file.")
         letter, options = checked_letter(gold, "0123", file), dict(zip("ABCD", endings, strict=True))
-        yield {"query": query, "ctx": context(query), **options, "label": int(gold) if numbered else letter}
+        context = query if with_activity else query.split(": ", 1)[-1]
+        yield {"query": query, "ctx": context, **options, "label": int(gold) if numbered else letter}
 
 
-def _splits(path: str, context: Callable[[str], str], numbered: bool = False) -> Splits:
-    rows = partial(_rows, context=context, numbered=numbered)
-    splits = split_files(Path(get_data_path(path, folder="hellaswag")), _FILES, rows)
-    return splits | {"test": splits["validation"]}  # the test labels are not public
+CARD = Card(
+    folder="hellaswag",
+    paper="Zellers et al. 2019, arXiv 1905.07830",
+    licence="MIT",
+    source=Hub("Rowan/hellaswag"),
+    sizes={"train": 39905, "validation": 10042},
+    files={
+        "train": ["train.jsonl", "hellaswag_train.jsonl", "hellaswag_train_sampled25.jsonl"],
+        "validation": ["validation.jsonl", "hellaswag_val.jsonl", "hellaswag.jsonl"],
+    },
+    aliases={"test": "validation"},
+)
 
 
 @LOAD_DATASET.register_module()
 class HellaswagDataset(Benchmark):
     """`query` is the activity and the context, `ctx` the context alone. `label` is 0 to 3."""
 
-    @staticmethod
-    def read(path: str) -> Splits:
-        return _splits(path, lambda query: query.split(": ", 1)[-1], numbered=True)
+    card = CARD
 
-    def full_size(self) -> int | None:
-        return 39905 if self.reader.test_split == "train" else 10042
+    rows: Any = staticmethod(partial(_rows, numbered=True))
 
 
 @LOAD_DATASET.register_module()
 class HellaswagDataset_V2(HellaswagDataset):
     """`label` is A to D."""
 
-    @staticmethod
-    def read(path: str) -> Splits:
-        return _splits(path, lambda query: query.split(": ", 1)[-1])
+    rows = staticmethod(_rows)
 
 
 @LOAD_DATASET.register_module()
 class HellaswagDatasetwithICE(HellaswagDataset):
     """`label` is A to D, and `ctx` begins with the activity."""
 
-    @staticmethod
-    def read(path: str) -> Splits:
-        return _splits(path, str)
+    rows = staticmethod(partial(_rows, with_activity=True))

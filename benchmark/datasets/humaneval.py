@@ -1,8 +1,7 @@
-"""HumanEval (Chen et al. 2021, arXiv 2107.03374)."""
+"""HumanEval: Python functions to write from their docstrings."""
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import Any
 
 from msgspec import Struct, structs
@@ -12,11 +11,10 @@ from ..core.registry import ICL_EVALUATORS, LOAD_DATASET, TEXT_POSTPROCESSORS
 from ..grading.code import completions, defines, extract_function
 from ..grading.sandbox import Program
 from .base import Benchmark, Rows
+from .card import Card
 from .utils.code_evaluator import CodeEvaluator, grade_of, refuse_num_repeats
-from .utils.datasets import get_data_path
-from .utils.files import first_file, typed_rows
-
-_FILES = ("HumanEval.jsonl.gz", "HumanEval.jsonl", "human-eval-v2-20210705.jsonl")
+from .utils.download import Hub
+from .utils.files import typed_rows
 
 
 class _Task(Struct):
@@ -27,16 +25,25 @@ class _Task(Struct):
     canonical_solution: str = ""
 
 
+CARD = Card(
+    folder="humaneval",
+    paper="Chen et al. 2021, arXiv 2107.03374",
+    licence="MIT",
+    source=Hub("openai/openai_humaneval"),
+    sizes={"test": 164},
+    files={"test": ["HumanEval.jsonl.gz", "HumanEval.jsonl", "human-eval-v2-20210705.jsonl"]},
+    summary_rows=("openai_humaneval",),
+)
+
+
 @LOAD_DATASET.register_module()
 class HumanevalDataset(Benchmark):
+    card = CARD
+
     @staticmethod
     def read(path: str, num_repeats: int = 1, local_mode: bool = True) -> Rows:
         refuse_num_repeats(num_repeats)
-        place = Path(get_data_path(path, folder="humaneval"))
-        return map(structs.asdict, typed_rows(place if place.is_file() else first_file(place, *_FILES), _Task))
-
-    def full_size(self) -> int | None:
-        return 164
+        return map(structs.asdict, typed_rows(CARD.file(path), _Task))
 
 
 @TEXT_POSTPROCESSORS.register_module(["humaneval", "humaneval_postprocess", "humaneval_postprocess_v2"])

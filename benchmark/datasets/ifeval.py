@@ -1,9 +1,8 @@
-"""IFEval (Zhou et al. 2023, arXiv 2311.07911)."""
+"""IFEval: prompts with instructions that a program can check."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from msgspec import Struct, structs
@@ -14,8 +13,9 @@ from ..core.registry import ICL_EVALUATORS, LOAD_DATASET
 from ..grading.ifeval import CHECKS, follows, follows_loosely
 from ..openicl.icl_evaluator import SampleEvaluator
 from .base import Benchmark, Rows
-from .utils.datasets import get_data_path
-from .utils.files import first_file, typed_rows
+from .card import Card
+from .utils.download import Hub
+from .utils.files import typed_rows
 
 
 class _Prompt(Struct):
@@ -25,19 +25,27 @@ class _Prompt(Struct):
     kwargs: list[dict[str, Any]]
 
 
+CARD = Card(
+    folder="ifeval",
+    paper="Zhou et al. 2023, arXiv 2311.07911",
+    licence="Apache-2.0",
+    source=Hub("google/IFEval", splits={"test": "train"}),
+    sizes={"test": 541},
+    files={"test": ["input_data.jsonl"]},
+)
+
+
 @LOAD_DATASET.register_module()
 class IFEvalDataset(Benchmark):
+    card = CARD
+
     @staticmethod
     def read(path: str) -> Rows:
-        place = Path(get_data_path(path, folder="ifeval"))
-        file = place if place.is_file() else first_file(place, "input_data.jsonl")
+        file = CARD.file(path)
         for row in typed_rows(file, _Prompt):
             row.kwargs = _without_nulls(row.kwargs)
             _check_instructions(row, f"{file}, key {row.key}")
             yield {"prompt": row.prompt, "reference": structs.asdict(row)}
-
-    def full_size(self) -> int | None:
-        return 541
 
 
 def _without_nulls(kwargs: list[Row]) -> list[Row]:

@@ -1,13 +1,12 @@
-"""MBPP, full and sanitized (Austin et al. 2021, arXiv 2108.07732)."""
+"""MBPP, full and sanitized: short Python tasks."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import partial
-from pathlib import Path
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from ..core.errors import ConfigError
 from ..core.grades import Grade, Row
@@ -15,8 +14,9 @@ from ..core.registry import ICL_EVALUATORS, LOAD_DATASET, TEXT_POSTPROCESSORS
 from ..grading.code import extract_function
 from ..grading.sandbox import Program
 from .base import Benchmark, Rows, Splits
+from .card import Card
 from .utils.code_evaluator import CodeEvaluator, grade_of, refuse_num_repeats
-from .utils.datasets import get_data_path
+from .utils.download import Download, Hub
 from .utils.files import first_file, json_document, typed_rows
 
 # The authors split by task id.
@@ -33,8 +33,31 @@ class _Task(Struct):
     test_imports: list[str] = []
 
 
+def _save(saving: Download) -> None:
+    for config, name, size in (("full", "mbpp.jsonl", 974), ("sanitized", "sanitized-mbpp.jsonl", 427)):
+        rows = (row for split in _SPLITS for row in saving.rows(split, config))
+        saving.write_lines(name, sorted(rows, key=lambda row: row["task_id"]), size)
+
+
+CARD = Card(
+    folder="mbpp",
+    paper="Austin et al. 2021, arXiv 2108.07732",
+    licence="CC BY 4.0",
+    source=Hub("google-research-datasets/mbpp"),
+    sizes={split: len(ids) for split, ids in _SPLITS.items()},
+    save=_save,
+    summary_rows=("mbpp_passk",),
+)
+SANITIZED = structs.replace(
+    CARD,
+    sizes={"test": 257, "validation": 43, "train": 120},
+    configs=("mbpp_sanitized",),
+    summary_rows=("sanitized_mbpp_passk",),
+)
+
+
 def _splits(path: str, *names: str) -> Splits:
-    place = Path(get_data_path(path, folder="mbpp"))
+    place = CARD.locate(path)
     file = place if place.is_file() else first_file(place, *names)
     tasks = json_document(file, list[_Task]) if file.suffix == ".json" else list(typed_rows(file, _Task))
     if empty := [task.task_id for task in tasks if not (task.test_list and (task.text or task.prompt))]:
@@ -59,13 +82,12 @@ def _rows(tasks: Iterable[_Task], ids: range) -> Rows:
 
 @LOAD_DATASET.register_module(["MBPPDataset", "MBPPDatasetV2"])
 class MBPPDatasetV2(Benchmark):
+    card = CARD
+
     @staticmethod
     def read(path: str, num_repeats: int = 1, local_mode: bool = True) -> Splits:
         refuse_num_repeats(num_repeats)
         return _splits(path, "mbpp.jsonl")
-
-    def full_size(self) -> int | None:
-        return len(_SPLITS.get(self.reader.test_split, ())) or None
 
 
 MBPPDataset = MBPPDatasetV2
@@ -73,13 +95,12 @@ MBPPDataset = MBPPDatasetV2
 
 @LOAD_DATASET.register_module()
 class SanitizedMBPPDataset(Benchmark):
+    card = SANITIZED
+
     @staticmethod
     def read(path: str, num_repeats: int = 1, local_mode: bool = True) -> Splits:
         refuse_num_repeats(num_repeats)
         return _splits(path, "sanitized-mbpp.json", "sanitized-mbpp.jsonl")
-
-    def full_size(self) -> int | None:
-        return {"test": 257, "validation": 43, "train": 120}.get(self.reader.test_split)
 
 
 @TEXT_POSTPROCESSORS.register_module()

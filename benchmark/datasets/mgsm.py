@@ -1,4 +1,4 @@
-"""MGSM (Shi et al. 2022, arXiv 2210.03057): 250 problems of GSM8K, in eleven languages."""
+"""MGSM: problems of GSM8K, in eleven languages."""
 
 from __future__ import annotations
 
@@ -15,7 +15,8 @@ from ..core.registry import ICL_EVALUATORS, LOAD_DATASET, TEXT_POSTPROCESSORS
 from ..grading.number import extract_number, number_value
 from ..openicl.icl_evaluator import NumberEvaluator
 from .base import Benchmark, Splits
-from .utils.datasets import get_data_path
+from .card import Card
+from .utils.download import SIMPLE_EVALS, Download, Hub
 from .utils.files import text_lines, typed_rows
 
 MGSM_LANGUAGES = ("bn", "de", "en", "es", "fr", "ja", "ru", "sw", "te", "th", "zh")
@@ -50,19 +51,35 @@ def _examples(file: Path) -> Iterator[Row]:
         yield {"question": question, "reasoning": reasoning, "answer": str(example.answer_number)}
 
 
+def _save(saving: Download) -> None:
+    examples = Download(Hub("juletxara/mgsm"), saving.folder)
+    for language in MGSM_LANGUAGES:
+        saving.split("test", f"mgsm_{language}.tsv", CARD.sizes["test"])
+        examples.write_lines(f"train/{language}.jsonl", examples.rows("train", language), 8)
+
+
+CARD = Card(
+    folder="mgsm",
+    paper="Shi et al. 2022, arXiv 2210.03057",
+    licence="CC BY 4.0",
+    source=SIMPLE_EVALS,
+    sizes={"test": 250},  # in each language
+    save=_save,
+)
+
+
 @LOAD_DATASET.register_module()
 class MGSMSDataset(Benchmark):
     """`path` names one language's file, `mgsm_<language>.tsv`."""
 
+    card = CARD
+
     @staticmethod
     def read(path: str) -> Splits:
-        place = Path(get_data_path(path, folder="mgsm"))
+        place = CARD.locate(path)
         file = place if place.is_file() else place / Path(path).name
         examples = file.parent / "train" / f"{file.stem.removeprefix('mgsm_')}.jsonl"
         return {"train": partial(_examples, examples), "test": partial(_problems, file)}
-
-    def full_size(self) -> int | None:
-        return 250 if self.reader.test_split == "test" else None
 
 
 @TEXT_POSTPROCESSORS.register_module()

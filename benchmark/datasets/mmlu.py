@@ -1,4 +1,4 @@
-"""MMLU (Hendrycks et al. 2021, arXiv 2009.03300)."""
+"""MMLU: exam questions in 57 subjects."""
 
 from __future__ import annotations
 
@@ -8,7 +8,8 @@ from pathlib import Path
 from ..core.errors import ConfigError
 from ..core.registry import LOAD_DATASET
 from .base import Benchmark, Rows, Splits
-from .utils.datasets import get_data_path
+from .card import Card
+from .utils.download import Download, Hub
 from .utils.files import csv_records, require_subset, text_lines
 
 _COLUMNS = ("input", "A", "B", "C", "D", "target")
@@ -84,11 +85,32 @@ def _rows(file: Path) -> Rows:
         yield dict(zip(_COLUMNS, (question, *options, gold.strip()), strict=True))
 
 
+def _save(saving: Download) -> None:
+    saving.prefetch(("dev", "validation", "test"), MMLU_SUBJECTS)
+    for subject, (_, test, validation) in MMLU_SUBJECTS.items():
+        for split, name, size in (("dev", "dev", 5), ("validation", "val", validation), ("test", "test", test)):
+            records = [[row["question"], *row["choices"], "ABCD"[row["answer"]]] for row in saving.rows(split, subject)]
+            saving.check(f"{subject} ({split})", len(records), size)
+            saving.write_csv(f"{name}/{subject}_{name}.csv", records)
+
+
+CARD = Card(
+    folder="mmlu",
+    paper="Hendrycks et al. 2021, arXiv 2009.03300",
+    licence="MIT",
+    source=Hub("cais/mmlu"),
+    sizes={"test": sum(test for _, test, _ in MMLU_SUBJECTS.values())},
+    save=_save,
+)
+
+
 @LOAD_DATASET.register_module()
 class MMLUDataset(Benchmark):
+    card = CARD
+
     @staticmethod
     def read(path: str, name: str) -> Splits:
-        folder = Path(get_data_path(path, folder="mmlu"))
+        folder = CARD.locate(path)
         require_subset(folder, name, MMLU_SUBJECTS, "test/{}_test.csv", "val/{}_val.csv")
         files = {split: folder / split / f"{name}_{split}.csv" for split in ("dev", "val", "test")}
         return {split: partial(_rows, file) for split, file in files.items() if split != "val" or file.exists()}

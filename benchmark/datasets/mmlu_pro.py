@@ -1,4 +1,4 @@
-"""MMLU-Pro (Wang et al. 2024, arXiv 2406.01574)."""
+"""MMLU-Pro: hard questions with up to ten options."""
 
 from __future__ import annotations
 
@@ -17,9 +17,10 @@ from ..grading.choice import extract_choice
 from ..grading.extracted import Extracted, published_rule
 from ..openicl.icl_evaluator import SampleEvaluator
 from .base import Benchmark, Rows, Splits
+from .card import Card
 from .utils.choices import checked_letter, lettered
-from .utils.datasets import get_data_path
-from .utils.files import absent_subset, split_files, typed_rows
+from .utils.download import Hub
+from .utils.files import absent_subset, typed_rows
 
 # category -> its test rows
 MMLU_PRO_CATEGORIES = {
@@ -38,10 +39,6 @@ MMLU_PRO_CATEGORIES = {
     "computer science": 410,
     "history": 381,
 }
-_FILES = {
-    split: [f"{split}.jsonl", f"{split}-00000-of-00001.parquet", f"data/{split}-00000-of-00001.parquet"]
-    for split in ("validation", "test")
-}
 _LETTERS = "ABCDEFGHIJ"
 _CUE = "A: Let's think step by step."
 # The pattern of the authors' scripts (TIGER-AI-Lab/MMLU-Pro).
@@ -56,7 +53,7 @@ class _Line(Struct):
     cot_content: str | None = None
 
 
-@lru_cache(maxsize=len(_FILES))
+@lru_cache(maxsize=2)
 def _by_category(file: Path, _version: tuple[int, int]) -> dict[str, list[_Line]]:
     """Fourteen entries share one file, which is read once."""
     lines = defaultdict(list)
@@ -83,12 +80,27 @@ def _rows(file: Path, category: str) -> Rows:
         }
 
 
+CARD = Card(
+    folder="mmlu_pro",
+    paper="Wang et al. 2024, arXiv 2406.01574",
+    licence="MIT",
+    source=Hub("TIGER-Lab/MMLU-Pro"),
+    sizes={"test": sum(MMLU_PRO_CATEGORIES.values())},
+    files={
+        split: [f"{split}.jsonl", f"{split}-00000-of-00001.parquet", f"data/{split}-00000-of-00001.parquet"]
+        for split in ("validation", "test")
+    },
+    summary_rows=("mmlu_pro-weighted",),
+)
+
+
 @LOAD_DATASET.register_module()
 class MMLUProDataset(Benchmark):
+    card = CARD
+
     @staticmethod
     def read(path: str, category: str) -> Splits:
-        place = Path(get_data_path(path, folder="mmlu_pro"))
-        return split_files(place, _FILES, partial(_rows, category=category), examples="validation")
+        return CARD.splits(path, partial(_rows, category=category), examples="validation")
 
     def full_size(self) -> int | None:
         return MMLU_PRO_CATEGORIES.get(self.keys["category"]) if self.reader.test_split == "test" else None

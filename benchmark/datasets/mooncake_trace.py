@@ -12,9 +12,10 @@ from msgspec import Meta, Struct
 from ..core.errors import ConfigError
 from ..core.grades import Row
 from ..core.registry import LOAD_DATASET
+from .load_only import Generated
 from .utils.datasets import get_data_path
 from .utils.files import typed_rows
-from .utils.filler import Filler, Generated
+from .utils.filler import Filler
 
 
 class _Traced(Struct):

@@ -1,4 +1,4 @@
-"""MT-Bench (Zheng et al. 2023, arXiv 2306.05685), with single-answer grading."""
+"""MT-Bench, with single-answer grading."""
 
 from __future__ import annotations
 
@@ -20,7 +20,8 @@ from ..openicl.icl_prompt_template import BasePromptTemplate, TextTemplate
 from ..openicl.prompter import Prompter
 from ..utils.prompt import Dialogue, Turn
 from .base import Benchmark, Rows
-from .utils.datasets import get_data_path
+from .card import Card
+from .utils.download import Download, Web, count_rows
 from .utils.files import first_file, typed_rows
 
 _JUDGED_WITH_A_REFERENCE = ("math", "reasoning", "coding")
@@ -52,13 +53,33 @@ class _JudgePrompt(Struct):
     prompt_template: str
 
 
+def _save(saving: Download) -> None:
+    data = "fastchat/llm_judge/data"
+    saving.file(f"{data}/judge_prompts.jsonl", "judge_prompts.jsonl")
+    for name, size in (("question.jsonl", CARD.sizes["test"]), ("reference_answer/gpt-4.jsonl", 30)):
+        saving.check(name, count_rows(saving.file(f"{data}/mt_bench/{name}", name)), size)
+
+
+CARD = Card(
+    folder="mt_bench",
+    paper="Zheng et al. 2023, arXiv 2306.05685",
+    licence="Apache-2.0",
+    source=Web.github("lm-sys/FastChat"),
+    sizes={"test": 80},
+    save=_save,
+    summary_rows=("mtbench-judge",),
+)
+
+
 @LOAD_DATASET.register_module()
 class MTBenchDataset(Benchmark):
     """`question` and `answer` have a text for each turn. `judge_prompts` needs FastChat's other two files."""
 
+    card = CARD
+
     @staticmethod
     def read(path: str) -> Rows:
-        place = Path(get_data_path(path, folder="mt_bench"))
+        place = CARD.locate(path)
         file = place if place.is_file() else first_file(place, "question.jsonl", "mt_bench/question.jsonl")
         references: dict[int | None, tuple[str, str]] = {}
         prompts: dict[str, list[str]] = {}
@@ -83,9 +104,6 @@ class MTBenchDataset(Benchmark):
                 "answer": [*(reference or line.reference or ()), "", ""][:2],
                 "judge_prompts": judging if all(judging) and references else [],
             }
-
-    def full_size(self) -> int | None:
-        return 80
 
 
 @ICL_PROMPT_TEMPLATES.register_module()

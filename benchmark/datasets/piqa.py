@@ -1,46 +1,59 @@
-"""PIQA (Bisk et al. 2020, arXiv 1911.11641)."""
+"""PIQA: the better of two ways to do a physical task."""
 
 from __future__ import annotations
 
 from pathlib import Path
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from ..core.errors import ConfigError
 from ..core.registry import LOAD_DATASET
-from .base import Benchmark, Rows, Splits
+from .base import Benchmark, Rows
+from .card import Card
 from .utils.choices import checked_letter
-from .utils.datasets import get_data_path
-from .utils.files import split_files, text_lines, typed_rows
-
-_FILES = {"train": ["train.jsonl"], "validation": ["valid.jsonl", "dev.jsonl"]}
+from .utils.download import Hub
+from .utils.files import text_lines, typed_rows
 
 
 class _Line(Struct):
     goal: str
     sol1: str
     sol2: str
+    label: int | None = None  # the authors keep it in a file of its own
 
 
 def _rows(file: Path) -> Rows:
     label_file = file.with_name(f"{file.stem}-labels.lst")
-    lines, labels = list(typed_rows(file, _Line)), "".join(text_lines(label_file)).split()
+    lines = list(typed_rows(file, _Line))
+    labels = [str(line.label) for line in lines if line.label is not None] or "".join(text_lines(label_file)).split()
     if len(lines) != len(labels):
         raise ConfigError(f"{file} has {len(lines)} questions, but {label_file} has {len(labels)} labels.")
     for line, label in zip(lines, labels, strict=True):
-        yield {**structs.asdict(line), "answer": checked_letter(label, "01", label_file), "label": int(label)}
+        yield {
+            "goal": line.goal,
+            "sol1": line.sol1,
+            "sol2": line.sol2,
+            "answer": checked_letter(label, "01", label_file),
+            "label": int(label),
+        }
+
+
+CARD = Card(
+    folder="piqa",
+    paper="Bisk et al. 2020, arXiv 1911.11641",
+    licence="AFL-3.0",
+    source=Hub("baber/piqa"),
+    sizes={"train": 16113, "validation": 1838},
+    files={"train": ["train.jsonl"], "validation": ["valid.jsonl", "dev.jsonl"]},
+)
 
 
 @LOAD_DATASET.register_module(["PIQADataset", "PIQADatasetV2"])
 class PIQADataset(Benchmark):
     """`label` is 0 or 1; `answer` is A or B."""
 
-    @staticmethod
-    def read(path: str) -> Splits:
-        return split_files(Path(get_data_path(path, folder="piqa")), _FILES, _rows)
-
-    def full_size(self) -> int | None:
-        return 16113 if self.reader.test_split == "train" else 1838
+    card = CARD
+    rows = staticmethod(_rows)
 
 
 PIQADatasetV2 = PIQADataset

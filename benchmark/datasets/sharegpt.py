@@ -15,11 +15,11 @@ from msgspec import Struct, field
 from ..core.errors import ConfigError
 from ..core.grades import Row
 from ..core.registry import LOAD_DATASET
-from .utils.datasets import get_data_path
-from .utils.files import first_file, json_lines, text_lines
-from .utils.load_only import LoadOnly
+from .card import Card
+from .load_only import LoadOnly
+from .utils.download import Download, Hub
+from .utils.files import json_lines, text_lines
 
-_FILES = ("ShareGPT_V3_unfiltered_cleaned_split.json", "dummy_conversation.json")
 _FORMAT = 'It must be a list of {"conversations": [{"from": "human", "value": "..."}, ...]}.'
 
 
@@ -32,13 +32,30 @@ class _Chat(Struct, gc=False):
     conversations: list[_Turn]
 
 
+def _save(saving: Download) -> None:
+    saving.file(CARD.files["test"][0])
+
+
+CARD = Card(
+    folder="sharegpt",
+    paper="",
+    licence="see that dataset's page",
+    source=Hub("anon8231489123/ShareGPT_Vicuna_unfiltered"),
+    files={"test": ["ShareGPT_V3_unfiltered_cleaned_split.json", "dummy_conversation.json"]},
+    save=_save,
+    configs=("sharegpt_gen",),
+    summary_rows=(),
+)
+
+
 @LOAD_DATASET.register_module()
 class ShareGPTDataset(LoadOnly):
+    card = CARD
+
     @staticmethod
     def read(path: str, disable_shuffle: bool = False, count: int | None = None) -> Iterator[Row]:
         """The shuffle is the same in every run, so that runs on the first N conversations can be compared."""
-        place = Path(get_data_path(path, folder="sharegpt"))
-        file = place if place.is_file() else first_file(place, *_FILES)
+        file = CARD.file(path)
         chats = list(enumerate(_chats(file), 1))
         if not disable_shuffle:
             random.Random(0).shuffle(chats)

@@ -1,8 +1,7 @@
-"""SimpleQA (Wei et al. 2024, arXiv 2411.04368)."""
+"""SimpleQA: short factual questions, graded by a judge."""
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import Any
 
 from ..core.grades import Grade, Row
@@ -10,22 +9,32 @@ from ..core.registry import ICL_EVALUATORS, LOAD_DATASET, TEXT_POSTPROCESSORS
 from ..grading.verdict import read_verdict
 from ..openicl.icl_evaluator import SampleEvaluator
 from .base import Benchmark, Rows
-from .utils.datasets import get_data_path
-from .utils.files import csv_rows, first_file
+from .card import Card
+from .utils.download import SIMPLE_EVALS
+from .utils.files import csv_rows
 
 _LETTERS = {"CORRECT": "A", "INCORRECT": "B", "NOT_ATTEMPTED": "C"}
 
 
+CARD = Card(
+    folder="simpleqa",
+    paper="Wei et al. 2024, arXiv 2411.04368",
+    licence="MIT",
+    source=SIMPLE_EVALS,
+    sizes={"test": 4326},
+    files={"test": ["simple_qa_test_set.csv"]},
+    summary_rows=("simpleqa-judge",),
+)
+
+
 @LOAD_DATASET.register_module()
 class SimpleQADataset(Benchmark):
+    card = CARD
+
     @staticmethod
     def read(path: str) -> Rows:
-        place = Path(get_data_path(path, folder="simpleqa"))
-        file = place if place.is_file() else first_file(place, "simple_qa_test_set.csv")
+        file = CARD.file(path)
         return ({"problem": row["problem"], "answer": row["answer"]} for row in csv_rows(file, "problem", "answer"))
-
-    def full_size(self) -> int | None:
-        return 4326
 
 
 @TEXT_POSTPROCESSORS.register_module()

@@ -11,7 +11,8 @@ from ..config.values import checked
 from ..core.errors import ConfigError
 from ..core.grades import Row
 from ..core.registry import LOAD_DATASET
-from .utils.filler import Filler, Generated
+from .load_only import Generated
+from .utils.filler import Filler
 
 _MOST = 2**20
 _MOST_TOKENS = 2**30  # in all prompts, which are made before the load starts
@@ -114,7 +115,7 @@ class SyntheticDataset(Generated):
         if sum(lengths) > _MOST_TOKENS:
             raise ConfigError(f"The prompts hold {sum(lengths):,} tokens; the limit is {_MOST_TOKENS:,}. Use fewer.")
         filler = Filler(model_path, trust_remote_code or parsed.trust_remote_code)
-        prefix = filler.text(shared, generator) + " " * bool(shared)
+        prefix = filler.text(shared, generator) + (" " if shared else "")
         for length, limit in zip(lengths, limits, strict=True):
             question = (prefix + filler.text(length - shared, generator)).rstrip()
             yield {"question": question, "answer": "", "max_out_len": output_len or limit, "prefix_end": len(prefix)}

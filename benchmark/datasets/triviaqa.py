@@ -1,4 +1,4 @@
-"""TriviaQA (Joshi et al. 2017, arXiv 1705.03551), closed-book."""
+"""TriviaQA, closed-book."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import csv
 import string
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,8 @@ from ..grading.overlap import best_overlap
 from ..grading.short_answer import extract_short_answer
 from ..openicl.icl_evaluator import SampleEvaluator
 from .base import Benchmark, Rows, Splits
-from .utils.datasets import get_data_path
+from .card import Card
+from .utils.download import Download, Hub
 from .utils.files import json_document, split_files, text_lines, typed_rows
 
 
@@ -80,13 +82,31 @@ def _rows(file: Path, as_examples: bool) -> Rows:
         yield {"question": line.question, "answer": aliases[0] if as_examples else aliases}
 
 
+def _save(saving: Download) -> None:
+    saving.write_lines("train.jsonl", islice(saving.rows("train"), 100))  # it gives only the examples
+    saving.split("validation", "validation.jsonl", CARD.sizes["validation"])
+
+
+CARD = Card(
+    folder="triviaqa",
+    paper="Joshi et al. 2017, arXiv 1705.03551",
+    licence="Apache-2.0",
+    source=Hub("mandarjoshi/trivia_qa", "rc.nocontext"),
+    sizes={"validation": 17944},
+    aliases={"dev": "validation"},
+    save=_save,
+)
+
+
 @LOAD_DATASET.register_module()
 class TriviaQADataset(Benchmark):
     """`answer` lists the accepted names; in the examples, which AISBench calls `test`, it is the main one."""
 
+    card = CARD
+
     @staticmethod
     def read(path: str) -> Splits:
-        place = Path(get_data_path(path, folder="triviaqa"))
+        place = CARD.locate(path)
         examples = split_files(place, _EXAMPLE_FILES, partial(_rows, as_examples=True))["train"]
         scored = split_files(place, _SCORED_FILES, partial(_rows, as_examples=False))["validation"]
         return {"train": examples, "test": examples, "validation": scored, "dev": scored}
@@ -95,9 +115,6 @@ class TriviaQADataset(Benchmark):
         if (reader_cfg or {}).get("test_split", "test") in ("train", "test"):
             raise ConfigError("Only its `validation` split has all the accepted answers, so no other can be scored.")
         super().__init__(abbr, reader_cfg, **keys)
-
-    def full_size(self) -> int | None:
-        return 17944
 
 
 @ICL_EVALUATORS.register_module()

@@ -47,7 +47,9 @@ class DatasetReader:
         self.available = len(whole)
         self.test = whole.select(_positions(test_range, len(whole))[:limit])
         if not len(self.test):
-            raise ConfigError(f"Its split `{test_split}` has no rows" + f" in {test_range}" * bool(test_range) + ".")
+            raise ConfigError(
+                f"Its split `{test_split}` has no rows" + (f" in {test_range}" if test_range else "") + "."
+            )
         columns = self.test.column_names
         if output_column and output_column not in columns:
             hint = suggestion(output_column, columns) or f" Its columns: {', '.join(columns)}."

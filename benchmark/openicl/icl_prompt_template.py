@@ -50,7 +50,7 @@ class _Form:
             raise ConfigError("A dialogue template needs `round`: a list of dict(role=..., prompt=...).")
         self.items: list[tuple[Turn, TextTemplate]] = []
         for section in _SECTIONS:
-            items = template.get(section, []) if self.is_dialogue else [template] * (section == "round")
+            items = template.get(section, []) if self.is_dialogue else ([template] if section == "round" else [])
             for item in items if isinstance(items, (list, tuple)) else [items]:
                 turn = _turn(item, section)
                 self.items.append((turn, TextTemplate(turn.prompt, ice_token, sep_token)))
@@ -68,8 +68,9 @@ class _Form:
                 turns.append(Turn(turn.role, prompt, section, turn.fallback_role, turn.begin, turn.end))
             elif turn.role is None and self.is_dialogue:
                 before, _, after = text.fill(row, "\0").partition("\0")
-                turns += [Turn(None, before, section)] * bool(before) + examples
-                turns += [Turn(None, after, section)] * bool(after)
+                turns += ([Turn(None, before, section)] if before else []) + examples
+                if after:
+                    turns.append(Turn(None, after, section))
             else:
                 raise ConfigError("Dialogue examples need the `ice_token` as a bare string, such as in `begin`.")
         return turns if self.is_dialogue else turns[0].prompt

@@ -34,10 +34,12 @@ def compare_perf(folder_a: RunFolder, folder_b: RunFolder, options: Options) -> 
         )
     pairs = [_pair((folder_a, a), (folder_b, b), options.margin) for a, b in matched]
     worse = sum(pair.verdicts.count("worse") for pair in pairs)
-    doubts = ["A load ended early"] * any(load.stopped for loads in matched for load in loads)
-    doubts += ["A load could not be sent"] * any(Manifest.read(folder).unsent for folder in (folder_a, folder_b))
-    doubts += ["Every request of a load in B failed"] * any(pair.b_failed for pair in pairs)
-    beyond = f" by more than {options.margin:g}%" * bool(options.margin)
+    doubts = ["A load ended early"] if any(load.stopped for loads in matched for load in loads) else []
+    if any(Manifest.read(folder).unsent for folder in (folder_a, folder_b)):
+        doubts.append("A load could not be sent")
+    if any(pair.b_failed for pair in pairs):
+        doubts.append("Every request of a load in B failed")
+    beyond = f" by more than {options.margin:g}%" if options.margin else ""
     closing = [f"B is significantly worse{beyond} in {worse or 'none'} of the figures."]
     closing += [f"{doubt}, so the comparison does not pass." for doubt in doubts]
     if untested := sum(not any(each.ci95 for each in pair.differences) for pair in pairs):

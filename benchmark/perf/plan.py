@@ -15,8 +15,7 @@ from ..core.errors import ConfigError
 from ..core.redaction import log
 from ..core.registry import ICL_INFERENCERS, LOAD_DATASET, parameters
 from ..datasets.entry import DatasetEntry
-from ..datasets.utils.filler import Generated
-from ..datasets.utils.load_only import LoadOnly
+from ..datasets.load_only import Generated, LoadOnly
 from ..models.entry import ModelEntry, RequestPolicy, build_model
 from ..models.protocols.service import ServiceModel
 from ..models.tokenizer import Tokenizer, load_tokenizer
@@ -137,7 +136,7 @@ def _check_jobs(target: Target) -> None:
     elif any("timestamp" in job.dataset.dataset.reader.input_columns for job in target.jobs):
         log.warning("The timestamps of %s are not used. To replay them, add --use-timestamp.", target.name)
     if target.options.max_out_len and any(job.render(0)[0].max_out_len != job.max_out_len for job in target.jobs):
-        other = " Synthetic prompts take --output-len." * target.generated
+        other = " Synthetic prompts take --output-len." if target.generated else ""
         log.warning(
             "The rows of %s have output limits of their own, which win over --max-out-len.%s", target.name, other
         )

@@ -73,7 +73,8 @@ class Reporter:
             if steps[0][0].swept and steps[0][1].slo:
                 level, text = capacity(steps)
                 verdicts.append({"model": model, "dataset": dataset, "level": level, "text": text})
-                self.errors += [f"{model} on {dataset} meets the SLO at no load that was tried."] * (level is None)
+                if level is None:
+                    self.errors.append(f"{model} on {dataset} meets the SLO at no load that was tried.")
             self.errors += filter(None, (_fault_of(report) for _, report in steps))
         errors = list(dict.fromkeys(self.errors))
         data = {"format": 1, "mode": "perf", "complete": not errors, "rows": reports, "capacity": verdicts}

@@ -183,7 +183,7 @@ def _rewrite(answers: AnswerFile, kept: dict[tuple[int, int], _Line], aside: lis
 
     def text(line: _Line) -> bytes:
         sources[line.file].seek(line.offset)
-        return sources[line.file].read(line.size) + b"\n" * (not line.ended)
+        return sources[line.file].read(line.size) + (b"" if line.ended else b"\n")
 
     try:
         if any(line.file == answers.path for line in aside):

@@ -47,7 +47,7 @@ class Comparison:
 
     @property
     def conclusion(self) -> str:
-        worse = "significantly worse" + f" by more than {self.margin:g} points" * bool(self.margin)
+        worse = "significantly worse" + (f" by more than {self.margin:g} points" if self.margin else "")
         if self.regressions:
             where = listed(list(dict.fromkeys(gap.dataset for gap in self.regressions)))
             return f"FAIL: B is {worse} ({where})."

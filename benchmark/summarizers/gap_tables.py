@@ -14,7 +14,9 @@ MOST_LISTED = 4
 
 
 def listed(names: Sequence[str]) -> str:
-    return ", ".join(names[:MOST_LISTED]) + f" and {len(names) - MOST_LISTED} more" * (len(names) > MOST_LISTED)
+    return ", ".join(names[:MOST_LISTED]) + (
+        f" and {len(names) - MOST_LISTED} more" if len(names) > MOST_LISTED else ""
+    )
 
 
 def unpairable_notes(pairs: Sequence[Pair]) -> list[str]:

@@ -173,5 +173,6 @@ def judged(gaps: Sequence[ScoreDifference]) -> list[ScoreDifference]:
                 gap.verdict = "B is better" if gap.difference > 0 else "B is worse"
             else:
                 gap.verdict = f"no detectable difference, within {max(map(abs, gap.ci95)):.2f} points"
-            gap.verdict += " (provisional)" * (not gap.complete)
+            if not gap.complete:
+                gap.verdict += " (provisional)"
     return list(gaps)

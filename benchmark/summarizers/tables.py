@@ -64,7 +64,7 @@ def score_grid(summary: Summary, models: Sequence[str], provisional: bool = Fals
             "version",
             "metric",
             "mode",
-            *["total_count"] * counted,
+            *(["total_count"] if counted else []),
             *map(summary.titles.__getitem__, models),
         ]
     ]
@@ -73,7 +73,7 @@ def score_grid(summary: Summary, models: Sequence[str], provisional: bool = Fals
         results = [result for result, _ in cells if result]
         described = [results[0].version, name or "-", results[0].mode] if results else ["-"] * 3
         values = [_value(result, metric, provisional) for result, metric in cells]
-        grid.append([dataset, *described, *[_total_count(results)] * counted, *values])
+        grid.append([dataset, *described, *([_total_count(results)] if counted else []), *values])
     return grid
 
 
@@ -113,7 +113,7 @@ def console_text(summary: Summary) -> str:
     for grids in _narrowing(whole, summary.datasets):
         if all(map(fits, grids)):
             break
-    notes = [_LEGEND] * (grids is not whole) + summary.notes
+    notes = ([_LEGEND] if grids is not whole else []) + summary.notes
     return "\n\n".join([*map(console_table, grids), "\n".join(map(folded, notes))]).rstrip()
 
 

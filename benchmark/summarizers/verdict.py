@@ -93,7 +93,7 @@ def _judge(result: Result, metric: Metric, published: float, recipe: Recipe, is_
         "measured": round(metric.value, 2),
         "margin": round(margin, 2),
         "verdict": "consistent" if abs(gap) <= margin else "higher" if gap > 0 else "lower",
-        "basis": basis + "; it is wider because only part of the questions ran" * (share < 1) + ".",
+        "basis": basis + ("; it is wider because only part of the questions ran" if share < 1 else "") + ".",
     }
 
 

@@ -89,7 +89,9 @@ async def serve_queue(
 
 async def _warmed(client: Client, samples: Iterator[Sample], count: int) -> Iterable[Sample]:
     """The samples, once the first has been sent `count` times unrecorded."""
-    if not (first := next(samples, None)) or not (asked := first.job.question(first.id, first.repeat)):
+    first = next(samples, None)
+    asked = first.job.question(first.id, first.repeat) if first else None
+    if not first or not asked:
         return samples
 
     async def warm(_: int) -> None:

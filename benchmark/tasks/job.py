@@ -90,7 +90,7 @@ class Job:
         """Whether a line that another tool wrote answers another row than the one at its position."""
         row = self.dataset.dataset.test[stored.id]
         inputs = [row.get(name, "") for name in self.prompter.reader.input_columns]
-        return Dialect.current.is_of_another_row(stored, self.dataset.gold(row), inputs)
+        return Dialect.current.is_of_another_row(stored.origin_prompt, stored.gold, self.dataset.gold(row), inputs)
 
     def samples(self, ids: range) -> Iterator[Sample]:
         return (Sample(self, id, n) for id in ids for n in range(self.repeats))

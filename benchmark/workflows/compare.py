@@ -106,7 +106,7 @@ def _model_runs(folder: RunFolder, letter: str) -> dict[str, ModelRun]:
         found[result.model].results[result.dataset] = result
     # A model that was asked and not scored must not drop out of the gate unseen.
     if (unscored := [model for model in manifest.pairs if model not in found]) or not found:
-        which = f" of {', '.join(unscored)}" * bool(found)
+        which = f" of {', '.join(unscored)}" if found else ""
         command = shlex.join(["ais_bench", "--mode", "eval", "--reuse", str(folder.root)])
         chosen = "" if manifest.invocations else ", with the run's config file, or its --models and --datasets"
         raise ConfigError(f"{folder.root} has no scores{which}. Score it with `{command}`{chosen}.")

@@ -28,7 +28,7 @@ def run_download(options: Options) -> CommandResult:
         sizes = {cfg["abbr"]: _size(cfg) for cfg in config.datasets}
     if short := [abbr for abbr, (held, whole) in sizes.items() if held < whole]:
         message = "%s: the copy that was already in %s is partial. Move it away to download the whole benchmark."
-        log.warning(message, ", ".join(short[:3]) + ", ..." * (len(short) > 3), folder)
+        log.warning(message, ", ".join(short[:3]) + (", ..." if len(short) > 3 else ""), folder)
     rows = sum(held for held, _ in sizes.values())
     text = f"{rows:,} rows are ready in {folder}. On another machine, give that folder as --data-dir."
     return CommandResult(text, {"folder": str(folder), "questions": rows})

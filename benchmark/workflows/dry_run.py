@@ -22,7 +22,7 @@ _BYTES_PER_TOKEN = 4
 def describe_plan(plan: Plan) -> CommandResult:
     grid = [["task", "model", "datasets", "requests"]]
     for number, task in enumerate(plan.tasks, 1):
-        names = [job.abbr + f"[{ids.start}:{ids.stop}]" * (len(ids) < job.size) for job, ids in task.shards]
+        names = [job.abbr + (f"[{ids.start}:{ids.stop}]" if len(ids) < job.size else "") for job, ids in task.shards]
         grid.append([str(number), task.model.abbr, ", ".join(names), f"{task.size:,}"])
     total = sum(task.size for task in plan.tasks)
     lines = [as_text(grid), "", f"{total:,} requests in {len(plan.tasks)} task(s). Nothing was sent."]

@@ -144,6 +144,9 @@ def _question_changes(job: Job, manifest: Manifest) -> list[str]:
     if job.abbr != job.dataset.abbr:
         return ["the judged answers or the judge's prompt changed"]
     record = manifest.pair(job.owner, job.abbr)
-    data = record is not None and record.data_sha256 != job.dataset.dataset.test.sha256
-    prompt = record is not None and record.prompt_version != job.dataset.prompt_version
-    return ["the data changed"] * data + ["the prompt changed"] * prompt or ["the prompt or the choice of rows changed"]
+    changes = []
+    if record and record.data_sha256 != job.dataset.dataset.test.sha256:
+        changes.append("the data changed")
+    if record and record.prompt_version != job.dataset.prompt_version:
+        changes.append("the prompt changed")
+    return changes or ["the prompt or the choice of rows changed"]

@@ -40,7 +40,8 @@ def add_verdicts(summary: Summary, recipe: Recipe, config: Config, manifest: Man
     summary.notes += [*(line for line in lines if line not in bases), *bases]  # said once for all models
     if summary.verdicts:
         summary.notes.append(f"Published scores: {recipe.source}.")
-        summary.notes += [f"The source leaves unstated: {'; '.join(recipe.unstated)}."] * bool(recipe.unstated)
+        if recipe.unstated:
+            summary.notes.append(f"The source leaves unstated: {'; '.join(recipe.unstated)}.")
 
 
 def _may_be_a_relative(names: list[str], reference: str, recipe: Recipe) -> bool:

@@ -2,34 +2,10 @@
 
 from mmengine.config import read_base
 
+from ais_bench.benchmark.datasets import cards
+
 with read_base():
     from .example import summarizer
 
-summarizer["dataset_abbrs"] = [
-    "mmlu",
-    "mmlu_pro-weighted",
-    "GPQA_diamond",
-    "ceval",
-    "cmmlu",
-    "ARC-c",
-    "ARC-e",
-    "triviaqa",
-    "simpleqa-judge",
-    "bbh",
-    "drop",
-    "BoolQ",
-    "hellaswag",
-    "winogrande",
-    "piqa",
-    "gsm8k",
-    "mgsm",
-    "math_prm800k_500",
-    "aime2024",
-    "aime2025",
-    "openai_humaneval",
-    "mbpp_passk",
-    "sanitized_mbpp_passk",
-    "lcb_code_generation",
-    "ifeval",
-    "mtbench-judge",
-]
+rows = ((card.folder,) if card.summary_rows is None else card.summary_rows for card in cards().values())
+summarizer["dataset_abbrs"] = list(dict.fromkeys(row for own in rows for row in own))

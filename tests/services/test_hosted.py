@@ -205,11 +205,10 @@ def test_several_keys_take_turns(serve):
 
 
 @pytest.mark.parametrize(("status", "cause"), [(429, Cause.OVERLOADED), (500, Cause.TRANSIENT), (307, Cause.NOT_FOUND)])
-def test_the_package_neither_retries_nor_follows_a_redirect(serve, status, cause):
+def test_one_attempt_neither_retries_nor_follows_a_redirect(serve, status, cause):
     server = serve(lambda _: error(status, "Not now", headers={"retry-after-ms": "1500", "Location": "/moved"}))
     fault, _ = ask("OpenAIChat", server.url)
     assert (fault.cause, len(server.asked), fault.retry_after) == (cause, 1, None if status == 307 else 1.5)
-    assert server.asked[0].headers["User-Agent"].startswith("AsyncOpenAI/Python")
 
 
 def test_network_faults_through_the_package(serve):

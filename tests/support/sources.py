@@ -22,6 +22,24 @@ from ais_bench.benchmark.datasets import CEVAL_SUBJECTS, CMMLU_SUBJECTS, MMLU_PR
 from .command import json_lines
 
 SIMPLE_EVALS = "openaipublic.blob.core.windows.net/simple-evals"
+FOLDERS = {  # of the benchmarks that `every_source` serves
+    *(
+        "aime2024",
+        "aime2025",
+        "arc",
+        "bbh",
+        "boolq",
+        "ceval",
+        "cmmlu",
+        "drop",
+        "gpqa",
+        "gpqa_all",
+        "gsm8k",
+        "hellaswag",
+    ),
+    *("humaneval", "ifeval", "livecodebench", "math500", "mbpp", "mgsm", "mmlu", "mmlu_pro", "mt_bench", "piqa"),
+    *("sharegpt", "simpleqa", "triviaqa", "winogrande"),
+}
 GITHUB = "raw.githubusercontent.com"
 
 
@@ -55,7 +73,7 @@ class _Handler(BaseHTTPRequestHandler):
         server.before(path)
         status, content = 200, server.files.get(path)
         if path.startswith("api/datasets/"):
-            content = self._tree("/".join(path.split("/")[1:4]) + "/resolve/main/")
+            content = self._tree("{1}/{2}/{3}/resolve/{5}/".format(*path.split("/")))
         if server.token and "datasets/" in path and given != f"Bearer {server.token}":
             status, content = 401, json.dumps({"error": f"Invalid credentials: {given}"}).encode()
         if content is None:

@@ -18,7 +18,7 @@ from load_support import COMMAND, server_stats, yardstick
 
 CHAT = ("--models", "vllm_api_general_chat")
 BENCHMARKS = (
-    "gpqa mmlu mmlu_pro ceval cmmlu gsm8k mgsm math500 aime2024 aime2025 bbh drop arc_e arc_c hellaswag winogrande "
+    "gpqa mmlu mmlu_pro ceval cmmlu gsm8k mgsm math500 aime2024 aime2025 bbh drop arc_e arc_c hellaswag "
     "piqa boolq triviaqa ifeval humaneval mbpp mbpp_sanitized livecodebench"
 )
 CONFIG = """\

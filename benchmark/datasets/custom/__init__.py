@@ -1,15 +1,7 @@
 """Users' own data files."""
 
+# ruff: noqa: F401
 from .grading import AnyOfEvaluator, OptionSimAccEvaluator
 from .llm_evaluator import GenericLLMEvaluator
 from .loaders import CustomDataset, HFDataset
 from .question_file import QuestionFile
-
-__all__ = [
-    "AnyOfEvaluator",
-    "CustomDataset",
-    "GenericLLMEvaluator",
-    "HFDataset",
-    "OptionSimAccEvaluator",
-    "QuestionFile",
-]

@@ -28,7 +28,7 @@ class GenericLLMEvaluator(SampleEvaluator):
             verdict: str = read_verdict(text, {"CORRECT": "A", "INCORRECT": "B"})
         else:  # the longer tag first, since `incorrect` holds `correct`
             longer, shorter = sorted((self.true_tag, self.false_tag), key=len, reverse=True)
-            said = [longer] * (longer in text) + [shorter] * (shorter in text.replace(longer, ""))
+            said = ([longer] if longer in text else []) + ([shorter] if shorter in text.replace(longer, "") else [])
             verdict = said[0] if len(said) == 1 else ""
         return Grade(verdict == self.true_tag, failed=not verdict)
 

@@ -51,7 +51,8 @@ class QuestionFile(Benchmark):
         super().__init__(abbr, reader_cfg | {"output_column": "answer"}, **keys)
         own = ("question", "messages", *ascii_uppercase, "max_out_len", "timestamp")
         inputs = [*self.reader.input_columns, *self._inputs, *(c for c in own if c in self._questions.columns)]
-        inputs += ["max_out_len"] * bool(self._sampling.output_config)
+        if self._sampling.output_config:
+            inputs.append("max_out_len")
         self.reader.input_columns = list(dict.fromkeys(inputs))
         self.unscorable = self._questions.no_answers
 

@@ -1,5 +1,6 @@
 """LiveCodeBench's code generation (Jain et al. 2024, arXiv 2403.07974)."""
 
+# ruff: noqa: F401
 from .evaluator import LCBCodeGenerationEvaluator, livecodebench_official_postprocess, livecodebench_postprocess
 from .other_scenarios import (
     LCBCodeExecutionDataset,
@@ -8,16 +9,4 @@ from .other_scenarios import (
     LCBTestOutputPredictionDataset,
     TestOutputPromptConstants,
 )
-from .problems import LCBCodeGenerationDataset
-
-__all__ = [
-    "LCBCodeExecutionDataset",
-    "LCBCodeExecutionEvaluator",
-    "LCBCodeGenerationDataset",
-    "LCBCodeGenerationEvaluator",
-    "LCBTestOutputEvaluator",
-    "LCBTestOutputPredictionDataset",
-    "TestOutputPromptConstants",
-    "livecodebench_official_postprocess",
-    "livecodebench_postprocess",
-]
+from .problems import CARD, LCBCodeGenerationDataset

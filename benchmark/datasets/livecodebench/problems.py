@@ -16,7 +16,8 @@ from ...core.errors import ConfigError
 from ...core.redaction import log
 from ...core.registry import LOAD_DATASET
 from ..base import Benchmark, Rows
-from ..utils.datasets import get_data_path
+from ..card import Card
+from ..utils.download import Download, Hub, count_rows
 from ..utils.files import first_file
 from .cases import Place
 
@@ -45,8 +46,30 @@ class _Problem(Struct):
     difficulty: str = ""
 
 
+def _file_name(release: int) -> str:
+    return f"test{release if release > 1 else ''}.jsonl"
+
+
+def _save(saving: Download) -> None:
+    for release, size in _ADDED_BY_RELEASE.items():
+        saving.check(f"Release {release}", count_rows(saving.file(_file_name(release))), size)
+
+
+CARD = Card(
+    folder="livecodebench",
+    paper="Jain et al. 2024, arXiv 2403.07974",
+    licence="the problems belong to the three contest sites; the benchmark's code is MIT",
+    source=Hub("livecodebench/code_generation_lite"),
+    sizes={"test": sum(_ADDED_BY_RELEASE.values())},
+    save=_save,
+    summary_rows=("lcb_code_generation",),
+)
+
+
 @LOAD_DATASET.register_module()
 class LCBCodeGenerationDataset(Benchmark):
+    card = CARD
+
     @staticmethod
     def read(
         path: str,
@@ -57,8 +80,8 @@ class LCBCodeGenerationDataset(Benchmark):
     ) -> Rows:
         """Both dates are inside the window."""
         first, last = _day("start_date", start_date or date.min), _day("end_date", end_date or date.max)
-        releases, place = _releases(release_version), Path(get_data_path(path, folder="livecodebench"))
-        names = [f"test{release if release > 1 else ''}.jsonl" for release in releases]
+        releases, place = _releases(release_version), CARD.locate(path)
+        names = list(map(_file_name, releases))
         held = [place] if place.is_file() else [place / name for name in names if (place / name).is_file()]
         rows = [row for file in held or [first_file(place, *names)] for row in _rows(file)]
         if (start_date or end_date) and len(rows) < (whole := _size(release_version)):

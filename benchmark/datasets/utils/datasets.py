@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ...core.errors import ConfigError
 
-_AISBENCH_PREFIX = "ais_bench/datasets/"
+AISBENCH_PREFIX = "ais_bench/datasets/"
 _CACHE_VARIABLE = "AIS_BENCH_DATASETS_CACHE"
 
 
@@ -37,6 +37,10 @@ def searching(roots: DataRoots) -> Iterator[None]:
         _roots.reset(token)
 
 
+def current_roots() -> DataRoots:
+    return _roots.get() or DataRoots()
+
+
 def cache_folder() -> Path:
     """Where downloads go."""
     default = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "ais_bench", "datasets")
@@ -48,11 +52,11 @@ def candidates(path: str, folder: str | None = None) -> list[Path]:
     given = Path(path).expanduser()
     if given.is_absolute():
         return [given]
-    roots, places = _roots.get() or DataRoots(), []
-    shipped = path.startswith(_AISBENCH_PREFIX)
+    roots, places = current_roots(), []
+    shipped = path.startswith(AISBENCH_PREFIX)
 
     def under(root: Path | None) -> list[Path]:
-        names = [path.removeprefix(_AISBENCH_PREFIX), path, *([folder] if folder and shipped else [])]
+        names = [path.removeprefix(AISBENCH_PREFIX), path, *([folder] if folder and shipped else [])]
         return [root / name for name in names if root]
 
     if roots.download_into and shipped:
@@ -65,21 +69,19 @@ def candidates(path: str, folder: str | None = None) -> list[Path]:
     return list(dict.fromkeys(places))
 
 
-def get_data_path(dataset_path: str, local_mode: bool = True, *, folder: str | None = None) -> str:
-    """A shipped benchmark that is nowhere to be found is downloaded. Its empty folder counts as nothing."""
-    places = candidates(str(dataset_path), folder)
-    for place in places:
-        if place.exists() and not (folder and place.is_dir() and not any(place.iterdir())):
-            return str(place)
-    where = f"a folder that holds `{folder}/`" if folder else "the folder that holds it"
-    if folder and str(dataset_path).startswith(_AISBENCH_PREFIX):
-        from ..download import SOURCES, download, offline_switch
+def find_data(path: str, folder: str | None = None) -> Path | None:
+    """The first place that exists. A benchmark's empty folder counts as nothing."""
+    places = (place for place in candidates(str(path), folder) if place.exists())
+    return next((place for place in places if not (folder and place.is_dir() and not any(place.iterdir()))), None)
 
-        into = (_roots.get() or DataRoots()).download_into
-        if folder in SOURCES and (switch := offline_switch()):
-            if into:
-                raise ConfigError(f"{switch} forbids downloads. Unset that, and try again.")
-            where += f". Or unset {switch} to have it downloaded"
-        elif folder in SOURCES:
-            return str(download(folder, into or cache_folder()))
-    raise ConfigError(f"No data at {' or '.join(map(str, places))}. Give --data-dir: {where}.")
+
+def no_data(path: str, folder: str | None = None) -> ConfigError:
+    where = f"a folder that holds `{folder}/`" if folder else "the folder that holds it"
+    return ConfigError(f"No data at {' or '.join(map(str, candidates(str(path), folder)))}. Give --data-dir: {where}.")
+
+
+def get_data_path(dataset_path: str, local_mode: bool = True) -> str:
+    """Where a config's `path` is: under --data-dir, the cache, the current folder or the config's folder."""
+    if not (found := find_data(dataset_path)):
+        raise no_data(dataset_path)
+    return str(found)

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...models.tokenizer import load_tokenizer
-from .load_only import LoadOnly
 
 # Common enough to be one token each in the usual vocabularies.
 _COMMON = """about after air all also and any area art ask back ball bar base bed best big black block blue board body
@@ -20,10 +19,6 @@ one only open order other out over own page paper part pass path pay place plan 
 red rest right river road rock room round rule run same school sea second see set ship short show side sign size small
 sound space star start state step stop story table take team test that the then thing three time top town tree turn
 two type under unit use value view wall war water way week well white wind with word work world year"""
-
-
-class Generated(LoadOnly):
-    """A load test builds it anew for each load."""
 
 
 class Filler:

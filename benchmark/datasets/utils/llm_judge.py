@@ -8,9 +8,10 @@ from ...core.grades import Grade, Row
 from ...core.registry import ICL_EVALUATORS, TEXT_POSTPROCESSORS
 from ...grading.verdict import read_verdict
 from ...openicl.icl_evaluator import SampleEvaluator
-from ..base import BaseJDGDataset
 
-LLMJudgeDataset = BaseJDGDataset
+
+class LLMJudgeDataset:
+    """For `judge_dataset_type`. The judge always sees the dataset's own rows, so it holds nothing."""
 
 
 @TEXT_POSTPROCESSORS.register_module()

@@ -99,7 +99,7 @@ def network_fault(words: str, proxy: URL | None, connected: bool, tls: bool) -> 
         return Fault(Cause.UNREACHABLE, words, fix)
     if not connected:
         fix = "Start the server, or give its address with --url."
-        return Fault(Cause.UNREACHABLE, words, fix + " NO_PROXY bypasses the proxy." * bool(proxy))
+        return Fault(Cause.UNREACHABLE, words, fix + (" NO_PROXY bypasses the proxy." if proxy else ""))
     return Fault(Cause.TRANSIENT, words, "Check the server's log, and that the URL's scheme and port are right.")
 
 

@@ -114,7 +114,7 @@ class _Transformers(Model):
     async def discover(self, known: dict[str, Any]) -> None:
         """Checked here and not when building, so that stored answers can be scored without torch or the weights."""
         settings = self.settings
-        if not all(map(find_spec, ["torch", "transformers", *["peft"] * bool(settings.peft_path)])):
+        if not all(map(find_spec, ["torch", "transformers", *(["peft"] if settings.peft_path else [])])):
             raise missing_extra("A local model", "hf")
         if not settings.path:
             raise ConfigError("The local model has no `path`. Give its folder or its Hugging Face name with --path.")

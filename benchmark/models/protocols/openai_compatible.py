@@ -104,7 +104,8 @@ class VLLMCustomAPI(ServiceModel):
         if status != 200:
             fault = self.diagnose(status, text, Request(""))
             fault.message = f"GET {redacted_url(str(url))}: {fault.message}"
-            fault.fix += " If it lists no models, name one with --model-name." * (fault.cause is Cause.NOT_FOUND)
+            if fault.cause is Cause.NOT_FOUND:
+                fault.fix += " If it lists no models, name one with --model-name."
             raise fault
         try:
             if models := [model for model in json.loads(text)["data"] if isinstance(model["id"], str)]:

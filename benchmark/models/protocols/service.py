@@ -202,5 +202,5 @@ def _base_url(url: str, host: str, port: int, tls: bool) -> URL:
             return base
     except ValueError:
         pass
-    escapes = " In a password, write # / ? as %23 %2F %3F." * ("@" in url)
+    escapes = " In a password, write # / ? as %23 %2F %3F." if "@" in url else ""
     raise ConfigError(f"`{shown}` is not a server's address. Write it like http://localhost:8000/v1.{escapes}")

@@ -36,7 +36,7 @@ class LoadPair(Struct):
             values = (f"{value:.2f} {each.unit}" for value in (each.a, each.b))
             figures.append([each.metric, *values, f"{each.change:+.1f}{unit}", interval, verdict])
         shown = ([name, *("unset" if v is None else str(v) for v in pair)] for name, pair in self.settings.items())
-        return [figures, *[[["setting that differs", "A", "B"], *shown]] * bool(self.settings)]
+        return [figures, *([[["setting that differs", "A", "B"], *shown]] if self.settings else [])]
 
 
 def as_document(pairs: Sequence[LoadPair], closing: Sequence[str], table: Callable[[Grid], str]) -> str:
@@ -45,7 +45,9 @@ def as_document(pairs: Sequence[LoadPair], closing: Sequence[str], table: Callab
     for pair in pairs:
         figures, *settings = pair.grids()
         figures[0][0] = pair.title
-        blocks += map(table, [figures, *settings, *[[["note"], *([note] for note in pair.notes)]] * bool(pair.notes)])
+        blocks += map(
+            table, [figures, *settings, *([[["note"], *([note] for note in pair.notes)]] if pair.notes else [])]
+        )
     return "\n\n".join([*map(str.rstrip, blocks), *closing, _CAVEAT])
 
 

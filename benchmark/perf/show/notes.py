@@ -95,5 +95,5 @@ def capacity(steps: Sequence[tuple[Load, LoadReport]]) -> tuple[float | None, st
     text = f"{what} meets the SLO up to a {load.swept} of {load.level:g}"
     if missed == len(steps):
         return load.level, f"{text}, the highest tried" + (f": {load.ceiling}." if load.ceiling else ".")
-    doubt = " The client was the limit there, so the server may take more." * steps[missed][1].client_limited
+    doubt = " The client was the limit there, so the server may take more." if steps[missed][1].client_limited else ""
     return load.level, f"{text}, and misses it at {steps[missed][0].level:g}.{doubt}"

@@ -91,7 +91,7 @@ def console_text(reports: Sequence[LoadReport]) -> str:
     blocks = []
     for report in reports:
         if not report.swept:
-            grids = [metric_grid(report), common_grid(report), *[slo_grid(report)] * bool(report.slo)]
+            grids = [metric_grid(report), common_grid(report), *([slo_grid(report)] if report.slo else [])]
             blocks += [report.title, *(as_text(grid, "github") for grid in grids), "\n".join(report.notes)]
     if len(reports) > 1 or reports[0].swept:
         blocks.append(", ".join(dict.fromkeys(f"{report.model} on {report.dataset}" for report in reports)))

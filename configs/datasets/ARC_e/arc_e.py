@@ -1,8 +1,5 @@
 """ARC-Easy: the easier school science questions.
 
-Source: allenai/ai2_arc on the Hugging Face hub; Clark et al. 2018, arXiv 1803.05457
-Licence: CC BY-SA 4.0
-Size: 2,376 test questions, those with three or five options included
 Prompt: ours, zero-shot
 Metric: accuracy
 Rule: the option that the reply settles on, by our choice extractor

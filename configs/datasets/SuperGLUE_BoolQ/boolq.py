@@ -1,8 +1,5 @@
 """BoolQ: yes-or-no questions on a passage.
 
-Source: aps/super_glue on the Hugging Face hub; Clark et al. 2019, arXiv 1905.10044
-Licence: CC BY-SA 3.0
-Size: 3,270 validation questions
 Prompt: ours, zero-shot
 Metric: accuracy
 Rule: the option that the reply settles on, by its letter or by yes or no

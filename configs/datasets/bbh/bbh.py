@@ -1,8 +1,5 @@
 """BIG-Bench Hard: 27 reasoning tasks.
 
-Source: github.com/suzgunmirac/BIG-Bench-Hard; Suzgun et al. 2022, arXiv 2210.09261
-Licence: MIT
-Size: 6,511 questions
 Prompt: the authors' description and three worked examples of each task, as chat turns, and a line of ours that asks for their closing phrase
 Metric: score, the share of right answers; `bbh` is the mean over tasks
 Rule: our extractor for the task's kind of answer: an option, a word, a number or a list; bbh_official has the authors' rule

@@ -1,8 +1,5 @@
 """C-Eval: Chinese exam questions in 52 subjects.
 
-Source: ceval/ceval-exam on the Hugging Face hub; Huang et al. 2023, arXiv 2305.08322
-Licence: CC BY-NC-SA 4.0
-Size: 1,346 validation questions
 Prompt: the authors' answer-only prompt, with the subject's five examples from the dev split as chat turns
 Metric: accuracy; `ceval` is the authors' mean over subjects, and `ceval-weighted` the share of all questions
 Rule: the option that the reply settles on, by our choice extractor

@@ -1,8 +1,5 @@
 """GPQA-diamond: 198 graduate-level science questions. The simple-evals prompt, with our extractor.
 
-Source: the file of openai/simple-evals, or the authors' archive for main and extended; Rein et al. 2023, arXiv 2311.12022
-Licence: CC BY 4.0; the authors ask that questions are not published
-Size: 198 questions; gpqa_main has 448 and gpqa_extended 546
 Prompt: that of simple-evals, zero-shot with reasoning, with the options in AISBench's order
 Metric: accuracy
 Rule: the option that the reply settles on, by our choice extractor; gpqa_simple_evals has the published pattern

@@ -1,8 +1,5 @@
 """GSM8K: 1,319 grade-school word problems. Zero-shot with reasoning, with our extractor.
 
-Source: openai/gsm8k on the Hugging Face hub; Cobbe et al. 2021, arXiv 2110.14168
-Licence: MIT
-Size: 1,319 test problems
 Prompt: ours, zero-shot with reasoning
 Metric: accuracy
 Rule: the number that the reply settles on, by our number extractor, equals the gold

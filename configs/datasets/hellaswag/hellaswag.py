@@ -1,8 +1,5 @@
 """HellaSwag: the likeliest ending of an everyday scene.
 
-Source: Rowan/hellaswag on the Hugging Face hub; Zellers et al. 2019, arXiv 1905.07830
-Licence: MIT
-Size: 10,042 validation questions
 Prompt: ours, zero-shot, with the activity before the text; WikiHow's bracketed tags are removed, as is usual
 Metric: accuracy
 Rule: the option that the reply settles on, by our choice extractor

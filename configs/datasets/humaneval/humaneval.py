@@ -1,8 +1,5 @@
 """HumanEval: 164 Python functions to write from their docstrings, for chat models.
 
-Source: openai/openai_humaneval on the Hugging Face hub (Chen et al. 2021, arXiv 2107.03374)
-Licence: MIT
-Size: 164 tasks
 Prompt: zero-shot; the task's signature and docstring after an instruction of our own
 Metric: humaneval_pass@1; pass@k with --repeats
 Rule: the reply's function, or its body, passes the task's tests in the sandbox within 10 s of CPU time

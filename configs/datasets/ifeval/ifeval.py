@@ -1,8 +1,5 @@
 """IFEval: 541 prompts with instructions that a program can check.
 
-Source: google/IFEval on the Hugging Face hub (Zhou et al. 2023, arXiv 2311.07911)
-Licence: Apache-2.0
-Size: 541 prompts with 834 instructions
 Prompt: each prompt as it stands
 Metric: accuracy by prompt and by instruction, strict and loose
 Rule: the paper's 25 checks, without their randomness; sentences are counted by our own rules

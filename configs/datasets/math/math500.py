@@ -1,8 +1,5 @@
 """MATH-500: 500 competition problems. Zero-shot with reasoning and a boxed answer.
 
-Source: HuggingFaceH4/MATH-500 (Hendrycks et al. 2021; the subset of Lightman et al. 2023)
-Licence: MIT
-Size: 500 problems
 Prompt: the problem, then DeepSeek-R1's directive to reason step by step and box the answer
 Metric: accuracy
 Rule: our maths extractor; the answer is equivalent to the gold

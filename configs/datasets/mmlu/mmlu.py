@@ -1,8 +1,5 @@
 """MMLU: 14,042 questions in 57 subjects. Five examples as chat turns, with our extractor.
 
-Source: cais/mmlu on the Hugging Face hub; Hendrycks et al. 2021, arXiv 2009.03300
-Licence: MIT
-Size: 14,042 test questions
 Prompt: the authors', with the subject's five examples from the dev split as chat turns
 Metric: accuracy; `mmlu` is the mean over subjects, and `mmlu-weighted` the share of all questions
 Rule: the option that the reply settles on, by our choice extractor

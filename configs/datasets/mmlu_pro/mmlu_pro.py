@@ -1,8 +1,5 @@
 """MMLU-Pro: hard questions with up to ten options, in 14 categories.
 
-Source: TIGER-Lab/MMLU-Pro on the Hugging Face hub; Wang et al. 2024, arXiv 2406.01574
-Licence: MIT
-Size: 12,032 test questions
 Prompt: the authors', with the category's five worked examples from the validation split as chat turns
 Metric: accuracy; `mmlu_pro-weighted` is the authors' overall figure, and `mmlu_pro` the mean over categories
 Rule: the option that the reply settles on, by our choice extractor; mmlu_pro_official has the authors' pattern

@@ -1,11 +1,8 @@
 """Your trace in Mooncake's format, for --mode perf --use-timestamp. Name it with --cfg-options datasets.path=FILE.
 
 Source: your file; the format is that of Qin et al. 2024, arXiv 2407.00079
-Licence: that of your file
 Size: a request for each line
 Prompt: random words, the same wherever two lines share a hash id
-Metric: those of a load test
-Rule: no answers are scored
 """
 
 from mmengine.config import read_base

@@ -1,8 +1,5 @@
 """MT-Bench: two-turn conversations, rated by a judge model (--judge-url).
 
-Source: github.com/lm-sys/FastChat; Zheng et al. 2023, arXiv 2306.05685
-Licence: Apache-2.0
-Size: 80 conversations in 8 categories
 Prompt: the questions alone, at the model's own temperature (the authors set one for each category); the judge gets their prompts and reference answers
 Metric: score, the mean rating from 1 to 10, with turn_1 and turn_2, overall and by category
 Rule: the first [[rating]] in each of the judge's two replies

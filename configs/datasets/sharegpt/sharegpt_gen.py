@@ -1,8 +1,5 @@
 """ShareGPT: people's conversations, turn by turn, for --mode perf. Choose how many with --num-prompts.
 
-Source: anon8231489123/ShareGPT_Vicuna_unfiltered on Hugging Face
-Licence: see that dataset's page
-Size: every conversation of the file that has a user's turn
 Prompt: the conversation so far, with the model's own replies
 Metric: those of a load test
 Rule: no answers are scored

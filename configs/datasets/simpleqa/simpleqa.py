@@ -1,8 +1,5 @@
 """SimpleQA: short factual questions, graded by a judge model (--judge-url).
 
-Source: the file of openai/simple-evals; Wei et al. 2024, arXiv 2411.04368
-Licence: MIT
-Size: 4,326 questions
 Prompt: the question alone, as the authors ask it; the judge's prompt is our short statement of their rules
 Metric: accuracy (the paper's "correct"), incorrect, not_attempted, accuracy_given_attempted and f_score
 Rule: the judge grades each reply correct, incorrect or not attempted

@@ -1,11 +1,8 @@
 """Made-up prompts for --mode perf: 1,000 of 512 tokens, with replies of up to 128. It needs no tokenizer.
 
 Source: generated, afresh for each load
-Licence: none needed
 Size: 1,000 prompts; --num-prompts, --input-len, --output-len and --prefix-len change it
 Prompt: random words of one token each
-Metric: those of a load test
-Rule: no answers are scored
 """
 
 from mmengine.config import read_base

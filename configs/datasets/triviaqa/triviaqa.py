@@ -1,8 +1,5 @@
 """TriviaQA: trivia questions, closed-book.
 
-Source: mandarjoshi/trivia_qa (rc.nocontext) on the Hugging Face hub; Joshi et al. 2017, arXiv 1705.03551
-Licence: Apache-2.0
-Size: 17,944 validation questions
 Prompt: ours, zero-shot, with no documents
 Metric: score, which is exact match, and f1
 Rule: the stated answer against each accepted name, in the authors' normal form
