@@ -9,8 +9,17 @@ from support.command import ROOT
 from support.quiz import quiz
 from support.server import Say, error, events
 
-GUIDE = re.findall(r"```python\n(.*?)```", (ROOT / "docs/extending.md").read_text(encoding="utf-8"), re.DOTALL)
+GUIDE, MOVING = (
+    re.findall(r"```python\n(.*?)```", (ROOT / f"docs/{page}.md").read_text(encoding="utf-8"), re.DOTALL)
+    for page in ("extending", "from-aisbench")
+)
 QUIET = ("--num-warmups", 0)
+
+
+def test_the_guides_model_and_inferencer_work_together(bench):
+    then = "models = [dict(type=Parrot, abbr='m')]\ninfer_cfg['inferencer'] = dict(type=AskTwice)"
+    (line,) = bench(quiz(bench, "unused", 1, GUIDE[1] + GUIDE[2] + then)).predictions()
+    assert [turn["prediction"] for turn in line["turns"]] == ["question 0 <<A>>", "Are you sure?"]
 
 
 def test_the_guide_adds_a_benchmark_in_thirty_lines(bench, serve):
@@ -30,7 +39,7 @@ def test_the_guides_service_gets_the_engines_retries(bench, serve, stream):
 
     server = serve(reply)
     keys = f"model.update(type=MyService, stream={stream}, max_out_len=9, generation_kwargs=dict(top_k=3))"
-    config = quiz(bench, server, 4, GUIDE[1] + keys)
+    config = quiz(bench, server, 4, MOVING[0] + keys)
     assert bench(config, *QUIET).row()["value"] == 100
     assert server.asked[0].request.path == "/generate"
     assert {"prompt": "question 0 <<A>>", "limit": 9, "top_k": 3} in server.bodies

@@ -339,7 +339,7 @@ def test_a_long_prompt_is_rejected_unless_truncation_is_asked_for():
     wanted = tiny.generated(weights, "a" * 10 + "c" * 10, 10), tiny.loglikelihood(weights, long[:15] + long[45:], "x")
     *refused, filled = Replica(weights, max_seq_len=30)(*asked)
     assert [fault.cause for fault in refused] == [Cause.CONTEXT_LENGTH] * 2
-    assert (filled.output_tokens, filled.finish_reason) == (3, "length")
+    assert (filled.usage.output_tokens, filled.finish_reason) == (3, "length")
     reply, scored, _ = Replica(weights, max_seq_len=30, drop_middle=True)(*asked)
     assert (reply.text, reply.notes) == (wanted[0], {"dropped_tokens": 40})
     assert scored.likelihoods[0].logprob == pytest.approx(wanted[1], abs=1e-3)

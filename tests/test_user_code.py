@@ -18,7 +18,7 @@ class Mine(VLLMCustomAPIChat):
         self.url = SERVER_URL + "/own/chat/completions"
 
     def prompt_fields(self, request):
-        return dict(messages=[dict(role="user", content=dress(request.prompt[0]["prompt"]))])
+        return dict(messages=[dict(role="user", content=dress(request.prompt[0].text))])
 
 model.update(type=Mine, model="m", sk="{key}")
 """

@@ -11,7 +11,7 @@ import random
 
 from ais_bench.benchmark.calculators.agreement import sampling_margin
 from ais_bench.benchmark.calculators.intervals import Mean, combine
-from ais_bench.benchmark.core.replies import Metric
+from ais_bench.benchmark.core.grades import Metric
 
 CONCENTRATION = 0.8  # the sum of the beta distribution's parameters
 GPQA_QUESTIONS, GPQA_SCORE, PAPER_SAMPLES = 198, 0.715, 64

@@ -16,6 +16,7 @@ from ..core.replies import Question, Request, Send, Transcript
 from ..datasets.entry import DatasetEntry
 from ..models.engine.faults import Fault
 from ..models.entry import ModelEntry
+from ..openicl.icl_inferencer.icl_gen_inferencer import GenInferencer
 from ..store.answers import AnswerFile
 from ..store.folder import RunFolder
 from ..store.journal import Journal, Steps
@@ -104,6 +105,10 @@ class Job:
             return
         question, its_hash = asked
         began = perf_counter()
+        if type(self.inferencer) is GenInferencer:  # one request needs no journal
+            transcript = await self.inferencer.answer(send, question, repeat)
+            self.store(question, its_hash, repeat, transcript, perf_counter() - began)
+            return
         steps = Steps(self._journal, f"{self._stem}-{id}-{repeat}-{fingerprint(self.settings, its_hash)}", send)
         try:
             transcript = await self.inferencer.answer(steps, question, repeat)

@@ -17,9 +17,10 @@ from ais_bench.benchmark.errors import ConfigError
 from ais_bench.benchmark.models import AzureAIInferenceChat, AzureOpenAIChat
 from ais_bench.benchmark.models.engine.faults import Cause, Fault
 from ais_bench.benchmark.models.protocols import entra
+from ais_bench.benchmark.records import Message
 
 KEY = "az-Vb72kQp0x"
-PROMPT = [{"role": "SYSTEM", "prompt": "\n  Be brief.\n  "}, {"role": "HUMAN", "prompt": "Größe? <<B>>"}]
+PROMPT = [Message("system", "\n  Be brief.\n  "), Message("user", "Größe? <<B>>")]
 MESSAGES = [{"role": "system", "content": "\n  Be brief.\n  "}, {"role": "user", "content": "Größe? <<B>>"}]
 
 

@@ -16,6 +16,7 @@ from ais_bench.benchmark.core.replies import Request
 from ais_bench.benchmark.errors import ConfigError
 from ais_bench.benchmark.models.engine.faults import Cause
 from ais_bench.benchmark.models.entry import build_model
+from ais_bench.benchmark.records import Message
 
 KEY = "sk-Hh40rTe9aL"
 HELLO = [{"role": "user", "content": "Hello"}]
@@ -52,7 +53,7 @@ def test_the_anthropic_package_sends_and_reads_what_we_do(serve, stream):
                 message = pieces.get_final_message()
         else:
             message = client.messages.create(**asked)
-    prompt = [{"role": "SYSTEM", "prompt": "Be brief."}, {"role": "HUMAN", "prompt": "Hello"}]
+    prompt = [Message("system", "Be brief."), Message("user", "Hello")]
     reply, ticks = ask("AnthropicChat", server.url, Request(prompt, 9), api_key=KEY, stream=stream)
     assert (reply.reasoning, reply.text) == (message.content[0].thinking, message.content[1].text)
     assert (reply.text, reply.finish_reason, ticks) == ("Answer: A", "stop", 3 * stream)
