@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import fields
@@ -10,7 +11,7 @@ from typing import NoReturn
 
 from .. import __version__
 from ..config.options import Options, flag_name
-from ..config.options.run import SAMPLING_KEYS
+from ..config.options.run import FOR_EACH_SERVER, SAMPLING_KEYS
 from ..core.errors import ConfigError, suggestion
 
 _EXAMPLE = "example: ais_bench --models vllm_api_general_chat --datasets gpqa --url http://localhost:8000"
@@ -53,7 +54,20 @@ def parse_options(words: Sequence[str]) -> Options:
         # Only the flag's name is repeated, since its value may be a key.
         name = next((word.partition("=")[0] for word in unknown if word.startswith("-")), None)
         raise ConfigError(f"Unknown flag `{name}`.{_hint(name, known)}" if name else "Give at most one config file.")
+    _take_back_config(given)
     return Options.from_keywords(vars(given))
+
+
+def _take_back_config(given: argparse.Namespace) -> None:
+    """A flag that takes several words also takes the config file of `--url URL CONFIG.py`."""
+    for name in FOR_EACH_SERVER:
+        values = getattr(given, name) or []
+        for word in values[1:]:
+            if "://" not in word and (word.endswith(".py") or os.path.isfile(word)):
+                if given.config:
+                    raise ConfigError("Give at most one config file.")
+                given.config = word
+                values.remove(word)
 
 
 def _hint(name: str, known: list[str]) -> str:

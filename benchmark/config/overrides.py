@@ -9,7 +9,9 @@ from ..core.errors import ConfigError, check_keys, suggestion
 from ..core.registry import MODELS, accepts
 from .execute import plain
 from .options import Options, flag_name
+from .options.run import FOR_EACH_SERVER
 from .own_data import LOADER
+from .servers import on_each_server
 
 Entry = dict[str, Any]
 _FOR_ANY_MODEL = ("batch_size", "max_out_len", "request_rate", "retry")
@@ -18,12 +20,14 @@ _SUBSET_KEYS = ("name", "category", "lang", "abbr")
 
 
 def apply_overrides(values: Entry, options: Options, top_level_keys: Sequence[str]) -> None:
-    for option in ("url", "judge_url"):
-        if getattr(options, option) == "":  # the default address would answer in its place
+    for option, addresses in (("url", options.urls), ("judge_url", [options.judge_url])):
+        if "" in addresses:  # the default address would answer in its place
             raise ConfigError(f"{flag_name(option)} is empty. If it comes from a shell variable, set that.")
     _override_models(values["models"], options)
-    if options.model_name:
-        for holder in (values, *(values.get("model_dataset_combinations") or ())):
+    for holder in (values, *(values.get("model_dataset_combinations") or ())):
+        if len(options.urls) > 1:
+            holder["models"] = on_each_server(holder["models"], options)
+        elif options.model_name:
             holder["models"] = _named(holder["models"], options.model_name)
     if subsets := options.subsets or values.get("subsets"):
         values["subsets"], values["datasets"] = subsets, _select(values["datasets"], subsets)
@@ -43,8 +47,12 @@ def apply_overrides(values: Entry, options: Options, top_level_keys: Sequence[st
 
 
 def _override_models(models: list[Entry], options: Options) -> None:
+    if len(options.api_keys) > max(1, len(options.urls)):
+        raise ConfigError("--api-key has more keys than --url has addresses. Give one for each, or one for all.")
     for key in (*_FOR_ANY_MODEL, *_WHERE_ACCEPTED):
         if (value := getattr(options, key)) is None or value is False:
+            continue
+        if key in FOR_EACH_SERVER and len(options.urls) > 1:
             continue
         takers = [model for model in models if key in _FOR_ANY_MODEL or accepts(MODELS.split(model)[0], key)]
         if not takers:

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import shlex
 from dataclasses import replace
-from pathlib import Path
 
 import msgspec
 
 from ..config.load import work_folder
 from ..config.options import Options
-from ..config.options.run import LATEST
 from ..core.errors import ConfigError
 from ..core.grades import Result
 from ..store.comparisons import comparison_stem
+from ..store.finding import find_run
 from ..store.folder import RunFolder, write_json, write_text
 from ..store.manifest import Manifest
 from ..summarizers.comparison import Comparison
@@ -31,7 +30,7 @@ def compared_runs(options: Options) -> tuple[RunFolder, RunFolder]:
     if len(options.compare or ()) != 2 or not options.margin >= 0:
         raise ConfigError("--compare takes two runs, and a --margin of at least 0.")
     work_dir = work_folder(options)
-    folder_a, folder_b = (_find(work_dir, name) for name in options.compare or ())
+    folder_a, folder_b = (find_run(work_dir, name, "--compare") for name in options.compare or ())
     return folder_a, folder_b
 
 
@@ -50,17 +49,6 @@ def run_compare(folder_a: RunFolder, folder_b: RunFolder, options: Options) -> C
     write_comparison(page := stem.with_suffix(".html"), comparison)
     text = f"{comparison.console_text()}\n\nReport: {page} (and .md, .json)"
     return CommandResult(text, data | {"report": str(page)}, exit_status=int(not comparison.passed))
-
-
-def _find(work_dir: Path, name: str) -> RunFolder:
-    """A run's path or stamp; a work folder stands for its latest run."""
-    path = Path(name).expanduser()
-    if any(path.glob("[0-9]*_[0-9]*/")):
-        return RunFolder.find(path, LATEST)
-    try:
-        return RunFolder.find(work_dir, name)
-    except ConfigError as error:
-        raise ConfigError(f"{error} --compare takes a run's folder, its stamp, or a work folder.") from None
 
 
 def _compare(folder_a: RunFolder, folder_b: RunFolder, margin: float) -> Comparison:

@@ -57,6 +57,8 @@ def with_recorded_options(options: Options, manifest: Manifest, asks: bool) -> O
     if not manifest.invocations:
         return options
     last, given = manifest.invocations[-1], options.given()
+    if asks:
+        _check_servers(given, last.options)
     selectors = [name for name in _SELECTORS if name in given]
     if selectors and (asks or any(given[name] != last.options.get(name) for name in selectors)):
         return options
@@ -76,6 +78,17 @@ def with_recorded_options(options: Options, manifest: Manifest, asks: bool) -> O
         if name in given and name in inherited:
             inherited[name] |= getattr(options, name)
     return replace(options, **inherited)
+
+
+def _check_servers(given: dict[str, Any], before: dict[str, Any]) -> None:
+    """With several servers, neither the answers nor the key of one may go to another."""
+    if not isinstance(earlier := before.get("url"), list):
+        return
+    urls = given.get("url", earlier)
+    if urls != earlier and sorted(urls) == sorted(earlier):
+        raise ConfigError(f"This run has its servers in another order. Give --url {' '.join(earlier)}.")
+    if "api_key" in before and "api_key" not in given:
+        raise ConfigError("--api-key held a secret, which was not recorded. Give it again.")
 
 
 def _recorded(manifest: Manifest) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from .code import CodeGrading
 from .compare import Comparison
 from .custom import OwnData
 from .perf import LoadTest
-from .run import LATEST, Execution, JudgeOverrides, Lookup, ModelOverrides, Selection
+from .run import FOR_EACH_SERVER, LATEST, Execution, JudgeOverrides, Lookup, ModelOverrides, Selection
 
 KEY_VARIABLE = "AIS_BENCH_API_KEY"
 
@@ -42,6 +42,8 @@ class Options(Selection, OwnData, ModelOverrides, JudgeOverrides, CodeGrading, E
             elif declared[name].get("nargs") in ("+", 2):
                 items = value if isinstance(value, (list, tuple)) else [value]
                 value = [_checked(name, item, declared[name]) for item in items]
+                if name in FOR_EACH_SERVER and len(value) == 1:
+                    value = value[0]
             elif (choices := declared[name].get("choices")) and value not in choices:
                 hint = suggestion(str(value), choices) or f" Choose from: {', '.join(choices)}."
                 raise ConfigError(f"{flag_name(name)} cannot be `{value}`.{hint}")
@@ -70,6 +72,9 @@ class Options(Selection, OwnData, ModelOverrides, JudgeOverrides, CodeGrading, E
             items = [] if value is True else value if isinstance(value, list) else [value]
             if not all(isinstance(item, (str, int, float)) for item in items):
                 return None
+            if name == "api_key" and len(self.api_keys) > 1:
+                words += [flag_name(name), *(f'"$API_KEY_{n + 1}"' for n in range(len(self.api_keys)))]
+                continue
             variable = KEY_VARIABLE if name == "api_key" else name.upper()
             words += [
                 flag_name(name),

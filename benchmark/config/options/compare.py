@@ -13,6 +13,7 @@ class Comparison:
     """Comparing two runs"""
 
     compare: list[str] | None = flag("pair two runs question by question", nargs=2, metavar=("RUN_A", "RUN_B"))
+    against: str | None = flag("pair this run with a stored one, which is the reference", metavar="RUN")
     margin: float = flag(
         "exit 1 only when B is significantly worse by more than this; percent for load tests (default: 0)",
         default=0.0,

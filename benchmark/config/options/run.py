@@ -9,6 +9,7 @@ from .flag import flag, json_object, number
 
 MODES = ("all", "infer", "judge", "infer_judge", "eval", "viz", "perf", "perf_viz")
 LATEST = "latest"
+FOR_EACH_SERVER = ("url", "api_key")  # a list only where there are several
 SAMPLING_KEYS = (
     *("temperature", "top_p", "top_k", "min_p", "do_sample", "ignore_eos", "num_return_sequences"),
     *("repetition_penalty", "presence_penalty", "frequency_penalty"),
@@ -35,6 +36,12 @@ class Selection:
     cfg_options: Any = flag("set any config key: models.0.stream=True", nargs="+", metavar="KEY=VALUE")
 
 
+def _as_list(value: str | list[str] | None) -> list[str]:
+    if value is None:
+        return []
+    return value if isinstance(value, list) else [value]
+
+
 def _batch_size(text: str) -> Any:
     return text if text == "auto" else number(int, 1, 100_000)(text)
 
@@ -43,10 +50,12 @@ def _batch_size(text: str) -> Any:
 class ModelOverrides:
     """Overrides for every model"""
 
-    url: str | None = flag("the server: base URL or full endpoint")
+    url: str | list[str] | None = flag(
+        "the server: base URL or full endpoint; several run side by side, the first as the reference", nargs="+"
+    )
     host_ip: str | None = flag("the server's host", metavar="HOST")
     host_port: int | None = flag("the server's port", type=number(int, 1, 65535), metavar="PORT")
-    api_key: str | None = flag("the service's key", metavar="KEY")
+    api_key: str | list[str] | None = flag("the service's key, or one for each --url", nargs="+", metavar="KEY")
     model_name: list[str] | None = flag("served name; several run side by side", nargs="+", metavar="NAME")
     path: str | None = flag("local weights, or a service's tokenizer")
     batch_size: Any = flag("requests at once, or auto", type=_batch_size, metavar="N")
@@ -55,6 +64,14 @@ class ModelOverrides:
     retry: int | None = flag("attempts for a sample in each pass", type=number(int, 0, 1000), metavar="N")
     generation_kwargs: Any = flag("sampling values to add; null removes one", type=json_object, metavar="JSON")
     trust_remote_code: bool = flag("run code that comes with a model's files", default=False)
+
+    @property
+    def urls(self) -> list[str]:
+        return _as_list(self.url)
+
+    @property
+    def api_keys(self) -> list[str]:
+        return _as_list(self.api_key)
 
 
 @dataclass(frozen=True)
