@@ -11,6 +11,7 @@ from ..core.errors import ConfigError, suggestion
 from ..core.redaction import log, register_secrets
 from .catalog import find_config, split_name
 from .execute import Dialect, execute_config, plain
+from .groups import with_benchmark_groups
 from .options import Options
 from .options.run import SAMPLING_KEYS
 from .overrides import add_sampling, apply_overrides
@@ -105,6 +106,7 @@ def _read(file: Path | None, options: Options) -> Entry:
         _pin(values["models"], values.get("recipe") or {}, variables.get("models") or [{}])
     if options.summarizer or "summarizer" not in values:
         values["summarizer"] = named_summarizer(options.summarizer or "example", options.config_dir)
+    values["summarizer"] = with_benchmark_groups(values["summarizer"], values["datasets"])
     folders = [Path(), *([file.parent] if file else []), *([Path(options.data_dir)] if options.data_dir else [])]
     Dialect.current.translate(values, folders)
     combinations = values.get("model_dataset_combinations") or ()

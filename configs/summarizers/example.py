@@ -1,9 +1,3 @@
-"""The default: every dataset, then the groups of the shipped benchmarks."""
+"""The default: every dataset, then the groups of the shipped benchmarks that ran."""
 
-from ais_bench.benchmark.config.catalog import shipped_root
-
-summarizer = dict(attr="accuracy", summary_groups=[])
-for name in sorted(file.stem for file in shipped_root().glob("summarizers/groups/[!_]*.py")):
-    groups = f"{name}_summary_groups"
-    config = __import__(f"ais_bench.benchmark.configs.summarizers.groups.{name}", fromlist=[groups])
-    summarizer["summary_groups"] += getattr(config, groups)
+summarizer = dict(attr="accuracy", benchmark_groups=True, summary_groups=[])
