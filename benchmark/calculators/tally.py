@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
+from typing import Any
 
 from msgspec import Struct, structs
 
@@ -29,6 +30,7 @@ def averaged_name(metric: str, repeats: int) -> str:
 class Tally:
     def __init__(self, bounds: tuple[float, float], repeats: int, ks: Sequence[int]) -> None:
         self.counts = Counts()
+        self.pooled: list[Any] = []  # for metrics that need all samples at once
         self._repeats, self._ks = repeats, ks
         self._means: dict[str, Mean] = defaultdict(lambda: Mean(bounds))
         self._over_repeats: dict[str, Mean] = defaultdict(Mean)

@@ -22,6 +22,7 @@ class Grade(Struct, frozen=True):
     timed_out: bool = False  # the grader gave up: counted as wrong, and shown
     failed: bool = False  # no decision was possible: the run is incomplete
     answer: str | None = None  # what to show as the answer, where the evaluator read it itself
+    pooled: Any = None  # its part in the evaluator's `pooled_metrics`
 
 
 class SampleScore(Struct, frozen=True, omit_defaults=True, kw_only=True, gc=False):

@@ -4,13 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Literal
 
 from msgspec import Struct
 
 from ..core.grades import Row
 from .utils.datasets import AISBENCH_PREFIX, find_data, no_data
-from .utils.download import Download, Hub, Web, download
+from .utils.download import Download, Hub, ModelScope, Web, download
 from .utils.files import first_file, split_files
+
+Proof = Literal["recorded run", "golds", "stand-in"]
+PROOFS: dict[Proof, str] = {
+    "recorded run": "a recorded run of a real model, whose score it reproduces",
+    "golds": "its real golds alone",
+    "stand-in": "only a stand-in for its data",
+}
 
 
 class Card(Struct, frozen=True):
@@ -24,10 +32,13 @@ class Card(Struct, frozen=True):
     save: Callable[[Download], None] | None = None  # for when a file for each split is not enough
     configs: tuple[str, ...] = ()  # the config names that stand for it, if not just `folder`
     summary_rows: tuple[str, ...] | None = None  # its overall rows in a summary, if not just `folder`
+    modelscope: ModelScope | None = None  # its source under --data-source modelscope
+    proof: Proof = "stand-in"  # the best evidence in the tests that it scores right
 
     def describe(self) -> dict[str, str]:
         sizes = ", ".join(f"{size:,} {split}" for split, size in self.sizes.items())
-        facts = {"Paper": self.paper, "Source": str(self.source or ""), "Licence": self.licence, "Rows": sizes}
+        facts = {"Paper": self.paper, "Source": str(self.source or ""), "ModelScope": str(self.modelscope or "")}
+        facts |= {"Licence": self.licence, "Rows": sizes, "Proven on": PROOFS[self.proof]}
         return {name: text for name, text in facts.items() if text}
 
     def size(self, split: str) -> int | None:

@@ -99,6 +99,8 @@ class OpenICLEvalTask:
                 )
                 for tally in tallies:
                     _count(tally.counts, found)
+                    if found.grade and found.grade.pooled is not None:
+                        tally.pooled.append(found.grade.pooled)
             if len(assessed) > 1:
                 self._cast_votes(assessed, scored)
                 self._repeats_differ |= len({found.reply_hash for found in assessed}) > 1
@@ -177,7 +179,7 @@ class OpenICLEvalTask:
         return detail
 
     def _metrics(self, tally: Tally) -> list[Metric]:
-        metrics = self.grader.metrics(tally.means())
+        metrics = self.grader.metrics(tally.means()) + self.grader.pooled_metrics(tally.pooled)
         named = [structs.replace(metric, name=averaged_name(metric.name, self.job.repeats)) for metric in metrics]
         return named + tally.repeat_metrics()
 

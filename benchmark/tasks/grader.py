@@ -64,6 +64,11 @@ class Grader:
         """The dataset's metrics, given the means of `scores`."""
         raise NotImplementedError
 
+    def pooled_metrics(self, pooled: list[Any]) -> list[Metric]:
+        evaluator = self.reader.grading.evaluator
+        found = evaluator.pooled_metrics(pooled) if pooled and isinstance(evaluator, SampleEvaluator) else {}
+        return [Metric(name, value) for name, value in found.items()]
+
 
 class SampleGrader(Grader):
     """Grades one sample at a time. A slow evaluator works in threads, from the moment that an answer is stored."""

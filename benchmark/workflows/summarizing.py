@@ -33,10 +33,20 @@ def summarize(
     summary = build_summarizer(config).summarize(stamp, titles, results, bool(config.subsets))
     for model in models:
         _add_costs(summary, model, config)
-    summary.notes += notes(summary)
+    summary.notes += [*notes(summary), *_judge_notes(results, manifest)]
     if recipe := Recipe.parse(config.recipe, options.reference):
         add_verdicts(summary, recipe, config, manifest, options)
     return summary
+
+
+def _judge_notes(results: Sequence[Result], manifest: Manifest) -> list[str]:
+    """Scores under different judges are not comparable, so a judged score is shown with its judge."""
+    datasets_of: dict[str, dict[str, None]] = {}
+    for result in results:
+        record = manifest.pair(result.model, result.dataset) if result.judge_usage else None
+        if record and (judge := manifest.settings.get(record.settings, {}).get("model")):
+            datasets_of.setdefault(judge, {})[result.dataset] = None
+    return [f"{dataset} was judged by {judge}." for judge, datasets in datasets_of.items() for dataset in datasets]
 
 
 def _add_costs(summary: Summary, model: ModelEntry, config: Config) -> None:

@@ -43,6 +43,16 @@ class Hub(Struct, frozen=True):
         )
 
 
+class ModelScope(Hub, frozen=True):
+    """A dataset repository on ModelScope, for those who cannot reach a benchmark's usual source."""
+
+    revision: str = "master"
+    save: Callable[[Download], None] | None = None  # in place of the card's, where its layout is another
+
+    def __str__(self) -> str:
+        return self.repository
+
+
 class Web(Struct, frozen=True):
     """Files under one address."""
 

@@ -74,6 +74,10 @@ class SampleEvaluator(BaseEvaluator):
         """Metrics that are no mean over samples, but follow from those that are."""
         return {}
 
+    def pooled_metrics(self, pooled: Sequence[Any]) -> dict[str, float]:
+        """Metrics that need all samples at once, such as a calibration error, from each grade's `pooled`."""
+        return {}
+
     def score(self, predictions: Sequence[Any], references: Sequence[Any], test_set: Any = None) -> dict[str, Any]:
         """For callers that follow AISBench's contract."""
         rows = [{}] * len(predictions) if test_set is None else test_set
