@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 COMMAND = str(Path(sys.executable).with_name("ais_bench"))
+SERVER = Path(__file__).resolve().with_name("server.py")
 
 
 @contextmanager
