@@ -42,6 +42,7 @@ class Message(Struct, frozen=True, omit_defaults=True):
     tool_call_id: str | None = None
     raw: dict[str, Any] | None = None  # further fields, which the service wants back unchanged, such as a signature
     role_name: str | None = None  # sent in place of `role`, where a config or a row gives it a name of its own
+    is_error: bool = False  # of a tool's result
 
     @classmethod
     def said_by(cls, name: str, content: str) -> Message:

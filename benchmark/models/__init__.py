@@ -6,6 +6,7 @@ from .base import Model
 from .local import HuggingFace, HuggingFaceBaseModel, HuggingFaceCausalLM, HuggingFacewithChatTemplate
 from .protocols.anthropic import AnthropicChat
 from .protocols.azure import AzureAIInferenceChat, AzureOpenAIChat
+from .protocols.compatible_vendors import GeminiChat, OpenRouterChat
 from .protocols.deepseek import DeepSeekChat
 from .protocols.mindie import MindieStreamApi
 from .protocols.openai import OpenAI, OpenAIChat, OpenAISDK
@@ -18,6 +19,7 @@ from .protocols.openai_compatible import (
     VLLMFunctionCallAPIChat,
     VllmMultiturnAPIChatStream,
 )
+from .protocols.openai_responses import OpenAIResponses
 from .protocols.service import ServiceModel
 from .protocols.tgi import TGICustomAPI, TGICustomAPIStream
 from .protocols.triton import TritonCustomAPI, TritonCustomAPIStream

@@ -45,6 +45,7 @@ class Model:
     chat: bool = True  # takes messages, not a plain text
     scores_text: bool = False  # gives log-likelihoods, for a request with `continuations`
     takes_parameters: bool = True  # heeds a request's `parameters`
+    takes_tools: bool = False  # passes on the `tools` among them, and reads calls
     limit_key = ""  # the name under which the output limit is sent
     given: Mapping[str, Any] = {}  # the keys that its config gave it
     default_max_out_len: ClassVar[int | None] = 4096
@@ -106,3 +107,11 @@ class Model:
             return self.generation_kwargs
         derived = int.from_bytes(hashlib.sha256(f"{seed}/{repeat}".encode()).digest()[:4], "big") >> 1
         return self.generation_kwargs | {"seed": derived}
+
+
+def require_tools(model: Model) -> None:
+    if not model.takes_tools:
+        raise ConfigError(
+            f"It needs tools, which {type(model).__name__} cannot take. "
+            "Use a served chat model, such as vllm_api_general_chat."
+        )

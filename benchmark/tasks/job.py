@@ -13,7 +13,9 @@ from ..config.execute import Dialect
 from ..core.errors import ConfigError, RunError
 from ..core.introspection import own_classes
 from ..core.replies import Question, Request, Send, Transcript
+from ..core.tools import offers_tools
 from ..datasets.entry import DatasetEntry
+from ..models.base import require_tools
 from ..models.engine.faults import Fault
 from ..models.entry import ModelEntry
 from ..openicl.icl_inferencer.icl_gen_inferencer import GenInferencer
@@ -55,6 +57,8 @@ class Job:
         try:
             self.inferencer.check(self.model.model)
             asked = self.question(0, 0)
+            if asked and offers_tools(asked[0].request()):
+                require_tools(self.model.model)
             if asked and asked[0].parameters and not self.model.model.takes_parameters:
                 raise ConfigError(f"Its requests set `{next(iter(asked[0].parameters))}`, which needs a served model.")
             if too_large := [k for k in self.dataset.k if k > self.repeats]:

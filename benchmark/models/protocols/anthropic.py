@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from io import StringIO
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 from yarl import URL
 
-from ...core.messages import openai_messages
+from ...core.messages import as_messages, openai_messages
 from ...core.registry import MODELS
 from ...core.replies import Reply, Request, Usage
+from ...core.tools import offers_tools
 from ..engine.faults import Cause
 from ..engine.responses import Reader, ServiceError, decode
+from .anthropic_tools import Block, Blocks, with_calls_translated, with_tools_translated
 from .diagnosis import unfinished
 from .service import ServiceModel
 from .vendor import Vendor
@@ -34,6 +35,7 @@ _FINISH_REASONS = {
 @MODELS.register_module()
 class AnthropicChat(ServiceModel):
     vendor = Vendor("ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", ("api.anthropic.com",), "https://api.anthropic.com")
+    takes_tools = True
 
     def __init__(self, api_version: str = "", **keys: Any) -> None:
         samples = {"temperature", "top_p", "top_k"} & set(keys.get("generation_kwargs") or ())
@@ -55,15 +57,15 @@ class AnthropicChat(ServiceModel):
         return self.route("/v1/messages", "/v1/messages", "/v1")
 
     def body(self, request: Request) -> dict[str, Any]:
-        messages = openai_messages(request.prompt)
-        body = {**self.parameters(request), "model": self.model}
+        messages = with_calls_translated(as_messages(request.prompt), openai_messages(request.prompt))
+        body = {**with_tools_translated(self.parameters(request)), "model": self.model}
         body["messages"] = [message for message in messages if message["role"] != "system"]
         if system := [message["content"] for message in messages if message["role"] == "system"]:
             body["system"] = "\n".join(system)
         return body | {"stream": True} if self.stream else body
 
     def reader(self, request: Request) -> Reader:
-        return _MessageReader()
+        return _MessageReader(offers_tools(request))
 
     def missing_settings(self) -> Iterator[str]:
         yield from super().missing_settings()
@@ -71,27 +73,18 @@ class AnthropicChat(ServiceModel):
             yield "Name the model with --model-name."
 
 
-class _Piece(Struct, gc=False):
-    """A content block, a change to one, or a change to the message."""
-
-    type: str = ""
-    text: str | None = None
-    thinking: str | None = None
-    partial_json: str | None = None
-    stop_reason: str | None = None
-
-
 class _Event(Struct, gc=False):
     """A whole message, or an event of a stream."""
 
     type: str = ""
-    content: list[_Piece] | None = None
+    content: list[Block] | None = None
     stop_reason: str | None = None
     model: str | None = None
     usage: dict[str, Any] | None = None
     message: _Event | None = None
-    content_block: _Piece | None = None
-    delta: _Piece | None = None
+    index: int | None = None
+    content_block: Block | None = None
+    delta: Block | None = None
     error: Any = None
 
 
@@ -99,8 +92,8 @@ _decoder = msgspec.json.Decoder(_Event)
 
 
 class _MessageReader:
-    def __init__(self) -> None:
-        self.text, self.reasoning = StringIO(newline=""), StringIO(newline="")
+    def __init__(self, whole: bool) -> None:
+        self.blocks, self.whole = Blocks(), whole
         self.stop_reason: str | None = None
         self.model: str | None = None
         self.usage: dict[str, int] = {}
@@ -113,21 +106,22 @@ class _MessageReader:
         self.model = event.model or self.model
         if event.usage:  # later counts are totals
             self.usage |= {name: count for name, count in event.usage.items() if isinstance(count, int)}
-        self.stop_reason = event.stop_reason or (event.delta and event.delta.stop_reason) or self.stop_reason
-        held = 0
-        for piece in event.content or filter(None, (event.content_block, event.delta)):
-            held += self.text.write(piece.text or "") + self.reasoning.write(piece.thinking or "")
-            held += len(piece.partial_json or "") + (piece.type == "tool_use")
-        return held
+        if event.type == "message_delta" and event.delta:
+            self.stop_reason = event.delta.get("stop_reason") or self.stop_reason
+            return 0
+        if event.delta:
+            return self.blocks.add(event.delta, event.index)
+        self.stop_reason = event.stop_reason or self.stop_reason
+        started = [event.content_block] if event.content_block else event.content or ()
+        return sum(self.blocks.start(block, event.index) for block in started)
 
     def finish(self) -> Reply:
         if not self.stop_reason:
             raise unfinished()
         fresh, cached = self.usage.get("input_tokens"), self.usage.get("cache_read_input_tokens")
         written = self.usage.get("cache_creation_input_tokens", 0)
-        return Reply.of(
-            text=self.text.getvalue(),
-            reasoning=self.reasoning.getvalue(),
+        return Reply(
+            self.blocks.message(self.whole),
             finish_reason=_FINISH_REASONS.get(self.stop_reason, self.stop_reason),
             usage=Usage(
                 None if fresh is None else fresh + (cached or 0) + written, self.usage.get("output_tokens"), cached

@@ -14,8 +14,10 @@ from ...core.messages import openai_messages
 from ...core.redaction import log, redacted_url
 from ...core.registry import MODELS
 from ...core.replies import Request
+from ...core.tools import offers_tools
 from ..engine.faults import Cause, Fault
 from ..engine.responses import Reader
+from .chat_tools import WholeMessageReader
 from .diagnosis import server_words
 from .likelihood import text_to_score
 from .openai_wire import EchoReader, OpenAIReader
@@ -124,11 +126,14 @@ class VLLMCustomAPIStream(VLLMCustomAPI):
 
 @MODELS.register_module()
 class VLLMCustomAPIChat(VLLMCustomAPI):
-    chat = True
+    chat = takes_tools = True
     takes_stop = False  # a chat template may open a thought that no reply shows
 
     def prompt_fields(self, request: Request) -> dict[str, Any]:
         return {"messages": openai_messages(request.prompt)}
+
+    def reader(self, request: Request) -> Reader:
+        return WholeMessageReader() if offers_tools(request) else super().reader(request)
 
 
 @MODELS.register_module(["VLLMCustomAPIChatStream", "VllmMultiturnAPIChatStream"])

@@ -13,6 +13,7 @@ from msgspec import Struct
 
 from ...core.messages import Message, ToolCall, tool_call_from_openai
 from ...core.replies import Reply, TokenLogprob, Usage
+from ...core.tools import arguments_of
 from ..engine.faults import Cause
 from ..engine.responses import ServiceError, decode
 from .diagnosis import aborted, unfinished
@@ -59,14 +60,15 @@ _decoder = msgspec.json.Decoder(_Event)
 
 
 class OpenAIReader:
-    __slots__ = ("calls", "finish_reason", "logprobs", "model", "reasoning", "text", "usage")
+    __slots__ = ("call_places", "calls", "finish_reason", "logprobs", "model", "reasoning", "text", "usage")
 
     def __init__(self) -> None:
         self.text, self.reasoning = StringIO(newline=""), StringIO(newline="")
         self.finish_reason: str | None = None
         self.usage: _Usage | None = None
         self.model: str | None = None
-        self.calls: dict[object, ToolCall] = {}
+        self.calls: list[ToolCall] = []
+        self.call_places: dict[object, int] = {}
         self.logprobs: list[TokenLogprob] = []
 
     def read(self, data: bytes) -> int:
@@ -91,17 +93,22 @@ class OpenAIReader:
         if thought := part.reasoning_content or part.reasoning:
             held += self.reasoning.write(thought)
         for piece in part.tool_calls or ():
-            held += self._add_to_call(piece)
+            held += self._add_to_call(piece, whole=part is choice.message)
         return held
 
-    def _add_to_call(self, piece: dict[str, Any]) -> int:
-        """A streamed call comes in pieces with one `index`, and only its arguments are split."""
-        new = tool_call_from_openai(piece | {"function": piece.get("function") or {}})
-        key = piece.get("index", len(self.calls))
-        if old := self.calls.get(key):
-            new = ToolCall(old.id or new.id, old.name or new.name, old.arguments + new.arguments, old.raw or new.raw)
-        self.calls[key] = new
-        return 1 + len(new.arguments) - (len(old.arguments) if old else 0)
+    def _add_to_call(self, piece: dict[str, Any], whole: bool) -> int:
+        """A streamed call comes in pieces with one `index`. Some servers give none, or the same one to every call."""
+        new, index = tool_call_from_openai(piece | {"function": piece.get("function") or {}}), piece.get("index")
+        place = None if whole else self.call_places.get(index)
+        if place is None or _begins_a_call(new, self.calls[place]):
+            self.call_places[index] = len(self.calls)
+            self.calls.append(new)
+        else:
+            old = self.calls[place]
+            raw = (old.raw or {}) | (new.raw or {})
+            arguments = old.arguments + new.arguments
+            self.calls[place] = ToolCall(old.id or new.id, old.name or new.name, arguments, raw or None)
+        return 1 + len(new.arguments)
 
     def finish(self) -> Reply:
         if not self.finish_reason:
@@ -112,7 +119,7 @@ class OpenAIReader:
         details = usage.prompt_tokens_details
         filtered = self.finish_reason == "content_filter"
         return Reply(
-            Message("assistant", self.text.getvalue(), self.reasoning.getvalue(), tuple(self.calls.values())),
+            Message("assistant", self.text.getvalue(), self.reasoning.getvalue(), tuple(self.calls)),
             self.finish_reason,
             Usage(
                 usage.prompt_tokens,
@@ -123,6 +130,14 @@ class OpenAIReader:
             tuple(self.logprobs),
             rejected=Cause.CONTENT_FILTER.value if filtered else None,
         )
+
+
+def _begins_a_call(new: ToolCall, old: ToolCall) -> bool:
+    if not (new.name and old.name):
+        return False
+    if new.id and old.id and new.id != old.id:
+        return True
+    return new.name != old.name or bool(old.arguments and new.arguments.strip() and arguments_of(old) is not None)
 
 
 def _token_logprobs(given: dict[str, Any]) -> Iterator[TokenLogprob]:

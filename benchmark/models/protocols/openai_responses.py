@@ -1,0 +1,169 @@
+"""OpenAI's Responses API, which vLLM, llama-server and LM Studio serve too."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+from yarl import URL
+
+from ...core.messages import Message, ToolCall, as_messages
+from ...core.registry import MODELS
+from ...core.replies import Reply, Request, Usage
+from ...core.tools import NO_PARAMETERS, offers_tools
+from ..engine.faults import Cause
+from ..engine.responses import Reader, ServiceError, decode
+from .diagnosis import aborted, unfinished
+from .openai import OpenAIChat
+
+_WITHOUT_REASONING = re.compile(r"gpt-[34]|chatgpt")
+_LIMITS = {"max_output_tokens": "length", "content_filter": "content_filter"}
+
+
+@MODELS.register_module()
+class OpenAIResponses(OpenAIChat):
+    limit_key = "max_output_tokens"
+
+    def api_route(self, path: str) -> URL:
+        versioned = path if self.base.path.strip("/") else self.version_path + path
+        return self.route(versioned, "/responses", "/chat/completions")
+
+    def endpoint(self) -> URL:
+        return self.api_route("/responses")
+
+    def identity(self) -> dict[str, Any]:
+        return super().identity() | {"endpoint": "responses"}
+
+    def body(self, request: Request) -> dict[str, Any]:
+        body, messages = _translated(self.parameters(request)), as_messages(request.prompt)
+        if len(messages) > 1 and messages[0].role == "system" and "instructions" not in body:
+            body["instructions"], messages = messages[0].text, messages[1:]
+        if offers_tools(request) and not _WITHOUT_REASONING.match(self.model):
+            body.setdefault("include", ["reasoning.encrypted_content"])  # to be sent back with the results
+        body |= {"model": self.model, "input": [item for message in messages for item in _items(message)]}
+        return body | {"stream": True} if self.stream else body
+
+    def reader(self, request: Request) -> Reader:
+        return _ResponseReader(keep_items=offers_tools(request))
+
+
+def _translated(values: dict[str, Any]) -> dict[str, Any]:
+    """Rows and recipes name these as chat completions do."""
+    if tools := values.get("tools"):
+        # Unlike chat, this API makes a tool strict unless it is told otherwise.
+        values["tools"] = [_flat(tool, "function", parameters=NO_PARAMETERS, strict=False) for tool in tools]
+    if isinstance(choice := values.get("tool_choice"), dict):
+        values["tool_choice"] = _flat(choice, "function")
+    if effort := values.pop("reasoning_effort", None):
+        values["reasoning"] = {"effort": effort, **values.get("reasoning", {})}
+    if form := values.pop("response_format", None):
+        values["text"] = {"format": _flat(form, "json_schema"), **values.get("text", {})}
+    return values
+
+
+def _flat(given: dict[str, Any], kind: str, **defaults: Any) -> dict[str, Any]:
+    return {"type": kind, **defaults, **given[kind]} if kind in given else given
+
+
+def _items(message: Message) -> Iterator[dict[str, Any]]:
+    if message.raw and "output" in message.raw:
+        yield from message.raw["output"]
+    elif message.role == "tool":
+        yield {"type": "function_call_output", "call_id": message.tool_call_id, "output": message.text}
+    else:
+        if message.content or not message.tool_calls:
+            yield {"role": message.role_name or message.role, "content": message.text}
+        for call in message.tool_calls:
+            yield {"type": "function_call", "call_id": call.id, "name": call.name, "arguments": call.arguments}
+
+
+class _InputDetails(Struct, gc=False):
+    cached_tokens: int | None = None
+
+
+class _Usage(Struct, gc=False):
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    input_tokens_details: _InputDetails | None = None
+
+
+class _Event(Struct, gc=False):
+    """A whole response, or an event of a stream."""
+
+    type: str = ""
+    delta: Any = None
+    item: dict[str, Any] | None = None
+    response: _Event | None = None
+    status: str | None = None
+    output: list[dict[str, Any]] | None = None
+    incomplete_details: dict[str, Any] | None = None
+    model: str | None = None
+    usage: _Usage | None = None
+    error: Any = None
+
+
+_decoder = msgspec.json.Decoder(_Event)
+
+
+class _ResponseReader:
+    """A stream repeats each item whole when it is done, so its deltas only show that content is arriving."""
+
+    def __init__(self, keep_items: bool) -> None:
+        self.keep_items = keep_items
+        self.done_items: list[dict[str, Any]] = []
+        self.response = _Event()
+
+    def read(self, data: bytes) -> int:
+        event: _Event = decode(_decoder, data)
+        response = event.response or event
+        if response.error:
+            raise ServiceError(msgspec.json.encode({"error": response.error}))
+        if event.type == "error" or not (event.type or response.status):
+            raise ServiceError(data)
+        if event.type == "response.output_item.done" and event.item:
+            self.done_items.append(event.item)
+        elif event.response or not event.type:
+            self.response = response
+        return len(event.delta) if isinstance(event.delta, str) else 0
+
+    def _limit(self) -> str | None:
+        """Which limit ended the response, if any did."""
+        status = self.response.status
+        if status == "completed":
+            return None
+        if status in (None, "queued", "in_progress"):
+            raise unfinished()
+        reason = (self.response.incomplete_details or {}).get("reason")
+        if reason not in _LIMITS:
+            raise aborted(str(reason or status))
+        return _LIMITS[reason]
+
+    def finish(self) -> Reply:
+        limit, items = self._limit(), self.response.output or []
+        if len(self.done_items) >= len(items):
+            items = self.done_items
+        calls = tuple(
+            ToolCall(item.get("call_id") or "", item.get("name") or "", item.get("arguments") or "")
+            for item in items
+            if item.get("type") == "function_call"
+        )
+        text, reasoning = "".join(_texts(items, "message")), "\n\n".join(_texts(items, "reasoning"))
+        usage = self.response.usage or _Usage()
+        cached = usage.input_tokens_details.cached_tokens if usage.input_tokens_details else None
+        return Reply(
+            Message("assistant", text, reasoning, calls, raw={"output": items} if self.keep_items else None),
+            limit or ("tool_calls" if calls else "stop"),
+            Usage(usage.input_tokens, usage.output_tokens, cached),
+            self.response.model,
+            rejected=Cause.CONTENT_FILTER.value if limit == "content_filter" else None,
+        )
+
+
+def _texts(items: list[dict[str, Any]], kind: str) -> Iterator[str]:
+    for item in items:
+        if item.get("type") == kind:
+            for part in item.get("content") or item.get("summary") or ():
+                yield part.get("text") or part.get("refusal") or ""
