@@ -8,6 +8,9 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
+from .images import Image as Image
+from .images import image_of
+
 # Plain data. A config or a service decides what is inside.
 Json = bool | int | float | str | list[Any] | dict[str, Any] | None
 Role = Literal["system", "user", "assistant", "tool"]
@@ -22,9 +25,7 @@ class Text(Struct, frozen=True, tag="text"):
     text: str
 
 
-class Image(Struct, frozen=True, tag="image"):
-    sha256: str
-    source: str  # where its bytes are
+Part = Text | Image
 
 
 class ToolCall(Struct, frozen=True, omit_defaults=True):
@@ -36,7 +37,7 @@ class ToolCall(Struct, frozen=True, omit_defaults=True):
 
 class Message(Struct, frozen=True, omit_defaults=True):
     role: Role
-    content: str | tuple[Text | Image, ...] = ""
+    content: str | tuple[Part, ...] = ""
     reasoning: str = ""
     tool_calls: tuple[ToolCall, ...] = ()
     tool_call_id: str | None = None
@@ -56,6 +57,12 @@ class Message(Struct, frozen=True, omit_defaults=True):
             return self.content
         return "".join(part.text for part in self.content if isinstance(part, Text))
 
+    @property
+    def parts(self) -> tuple[Part, ...]:
+        if isinstance(self.content, str):
+            return (Text(self.content),) if self.content else ()
+        return self.content
+
 
 Prompt = str | list[Message]  # a plain text is continued by a base model, and is a chat model's one user message
 
@@ -68,23 +75,55 @@ def prompt_text(prompt: Prompt) -> str:
     return prompt if isinstance(prompt, str) else " ".join(message.text for message in prompt)
 
 
+def text_size(prompt: Prompt) -> int:
+    """In characters."""
+    return len(prompt) if isinstance(prompt, str) else sum([len(message.text) for message in _messages_in(prompt)])
+
+
+def images_of(prompt: Prompt) -> list[Image]:
+    mixed = [message.content for message in _messages_in(prompt) if isinstance(message.content, tuple)]
+    return [part for parts in mixed for part in parts if isinstance(part, Image)]
+
+
+def _messages_in(prompt: object) -> list[Message]:
+    """A user's own inferencer may give their own model any value as a prompt."""
+    return prompt if isinstance(prompt, list) and prompt and isinstance(prompt[0], Message) else []
+
+
 def stored_prompt(prompt: Prompt) -> Json:
     """The form in `origin_prompt` and in fingerprints, which must never change for a prompt of text alone."""
     if isinstance(prompt, str):
         return prompt
     stored = []
     for message in prompt:
-        fields: dict[str, Any] = {"role": message.role_name or TEMPLATE_ROLES[message.role], "prompt": message.content}
+        content = message.content if isinstance(message.content, str) else list(map(_stored_part, message.content))
+        fields: dict[str, Any] = {"role": message.role_name or TEMPLATE_ROLES[message.role], "prompt": content}
         stored.append(fields | _further_fields(message))
     return stored
+
+
+def _stored_part(part: Part) -> dict[str, str]:
+    return {"type": "text", "text": part.text} if isinstance(part, Text) else part.stored()
 
 
 def openai_messages(prompt: Prompt) -> list[dict[str, Any]]:
     """The form that OpenAI-style servers and chat templates take."""
     return [
-        {"role": message.role_name or message.role, "content": message.content, **_further_fields(message)}
+        {
+            "role": message.role_name or message.role,
+            "content": message.content
+            if isinstance(message.content, str)
+            else list(map(_openai_part, message.content)),
+            **_further_fields(message),
+        }
         for message in as_messages(prompt)
     ]
+
+
+def _openai_part(part: Part) -> dict[str, Any]:
+    if isinstance(part, Text):
+        return {"type": "text", "text": part.text}
+    return {"type": "image_url", "image_url": {"url": part.url(), **({"detail": part.detail} if part.detail else {})}}
 
 
 def _further_fields(message: Message) -> dict[str, Any]:
@@ -110,11 +149,22 @@ def from_openai(given: Any) -> Message:
         raise ValueError(f"A message needs a `role`: {', '.join(TEMPLATE_ROLES)}.")
     if content is None and calls:
         content, rest["content"] = "", None
-    if not isinstance(content, str):
+    if isinstance(content, list) and content:
+        content = tuple(map(_part_from_openai, content))
+    elif not isinstance(content, str):
         raise ValueError("A message needs text as its `content`, or else `tool_calls`.")
     role, call_id = _ROLE_OF_NAME[name], rest.pop("tool_call_id", None)
     tool_calls = tuple(map(tool_call_from_openai, calls))
     return Message(role, content, "", tool_calls, call_id, rest or None, None if name == role else name)
+
+
+def _part_from_openai(given: Any) -> Part:
+    if isinstance(given, Mapping) and (image := given.get("image_url")):
+        detail = image.get("detail") if isinstance(image, Mapping) else None
+        return msgspec.structs.replace(image_of(image), detail=detail)
+    if isinstance(given, Mapping) and isinstance(given.get("text"), str):
+        return Text(given["text"])
+    raise ValueError("Each part of a message's `content` needs a `text` or an `image_url`.")
 
 
 def tool_call_from_openai(given: Any) -> ToolCall:

@@ -137,6 +137,7 @@ class Transcript(Struct, frozen=True):
     messages: list[Message] = []  # for an episode with tools or another speaker: all that followed the prompt
     state: Json = None  # of the episode's environment, at its end
     conversation: bool = False  # its replies are stored as `turns`, even if there is only one
+    prompt: Prompt | None = None  # what was sent, where the inferencer fitted the question's prompt to the model
 
     @property
     def last(self) -> Reply:

@@ -45,6 +45,7 @@ class Model:
     chat: bool = True  # takes messages, not a plain text
     scores_text: bool = False  # gives log-likelihoods, for a request with `continuations`
     takes_parameters: bool = True  # heeds a request's `parameters`
+    takes_images: bool = False
     takes_tools: bool = False  # passes on the `tools` among them, and reads calls
     limit_key = ""  # the name under which the output limit is sent
     given: Mapping[str, Any] = {}  # the keys that its config gave it

@@ -9,7 +9,7 @@ from msgspec import Struct, structs
 
 from ..config.values import checked
 from ..core.errors import ConfigError
-from ..core.messages import TEMPLATE_ROLES, Message, Prompt
+from ..core.messages import TEMPLATE_ROLES, Message, Part, Prompt
 from ..utils.prompt import Dialogue, Turn
 
 _CHAT_DEFAULT = {
@@ -127,7 +127,7 @@ class Formatter:
             name = (role.api_role or role.role) if role else "HUMAN"  # a bare string is the user's
             content = self._content(turn, role)
             if turn.message:
-                messages.append(_as_given(turn.message, Message.said_by(name, content)))
+                messages.append(_as_given(turn, turn.message, Message.said_by(name, content)))
                 last_name = None
             elif not content and (self.fills_rounds or role is None):
                 continue
@@ -146,8 +146,16 @@ class Formatter:
         return "".join(pieces)
 
 
-def _as_given(given: Message, shaped: Message) -> Message:
+def _as_given(turn: Turn, given: Message, shaped: Message) -> Message:
     """A row's message, changed only where the meta template gives it another role or wraps its text."""
     if shaped.role != given.role or shaped.role_name:
         given = structs.replace(given, role=shaped.role, role_name=shaped.role_name)
-    return given if shaped.text == given.text else structs.replace(given, content=shaped.content)
+    return given if shaped.text == turn.prompt else structs.replace(given, content=_rewrapped(turn, shaped.text))
+
+
+def _rewrapped(turn: Turn, wrapped: str) -> str | tuple[Part, ...]:
+    """A message's images stay between what the meta template puts around its text."""
+    if not turn.message or isinstance(turn.message.content, str):
+        return wrapped
+    begin, _, end = wrapped.partition(turn.prompt) if turn.prompt else (wrapped, "", "")
+    return (*Message("user", begin).parts, *turn.message.content, *Message("user", end).parts)

@@ -89,6 +89,7 @@ class BasePromptTemplate:
     takes_examples = False
     columns: frozenset[str] = frozenset()  # its placeholders, where known
     hides_gold = True  # the output column is blanked in the question
+    may_show_images = False  # then every row is rendered before the first request, to check them
 
     def render(self, row: Row, examples: Dialogue = "", label: Any = None) -> Dialogue:
         raise NotImplementedError

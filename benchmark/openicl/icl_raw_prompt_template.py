@@ -36,6 +36,9 @@ class RawPromptTemplate(BasePromptTemplate):
             raise ConfigError("RawPromptTemplate needs `messages`: a list of dict(role=..., content=...).")
         self.messages, self.ice_token = messages, ice_token
         self.takes_examples = ice_token in messages
+        self.may_show_images = any(
+            not isinstance(item, str) and not isinstance(item.get("content"), str) for item in messages
+        )
         written = (item for item in messages if not isinstance(item, str) and "expand_column" not in item)
         contents = {message_turn(message).prompt for message in written}
         self._texts = {content: TextTemplate(content) for content in contents if format_variables}
@@ -52,8 +55,9 @@ class RawPromptTemplate(BasePromptTemplate):
                     raise ConfigError(f"`expand_column` names `{column}`, which is not a column of message lists.")
                 turns += [message_turn(message, "example") for message in row[column]]
             else:
-                text = self._texts.get(item.get("content"))
+                text = self._texts.get(content) if isinstance(content := item.get("content"), str) else None
                 turn = message_turn({**item, "content": text.fill(row)} if text else item, "example")
                 # As in any template, plain turns of one role are joined.
-                turns.append(structs.replace(turn, message=None) if item.keys() == {"role", "content"} else turn)
+                plain = item.keys() == {"role", "content"} and isinstance(content, str)
+                turns.append(structs.replace(turn, message=None) if plain else turn)
         return turns

@@ -1,12 +1,13 @@
-"""Rows in memory, packed, so that a large dataset costs little more than its file."""
+"""Rows, packed, so that a dataset costs little more memory than its file. Large rows wait on disk."""
 
 from __future__ import annotations
 
 import hashlib
+import os
 import pickle
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import copy
-from typing import Any, overload
+from typing import IO, Any, overload
 
 import msgspec
 
@@ -15,6 +16,8 @@ from ..core.grades import Row
 from ..store.folder import jsonable
 
 encode = msgspec.json.Encoder(enc_hook=jsonable).encode
+_LARGE_ROW = 16_384  # bytes
+_Packed = bytes | tuple[int, int]  # only ever our own pickles or JSON; or where those are in the scratch file
 
 
 class Table:
@@ -22,7 +25,8 @@ class Table:
 
     def __init__(self, rows: Iterable[Mapping[str, Any]] = (), json_only: bool = False) -> None:
         """`json_only` promises that JSON holds the rows without loss, which saves packing them twice."""
-        self._packed: list[bytes] = []  # only ever our own pickles
+        self._packed: list[_Packed] = []
+        self._scratch: IO[bytes] | None = None
         self._unpack: Callable[[bytes], Row] = msgspec.json.decode if json_only else pickle.loads
         checksum = hashlib.sha256()
         for row in rows:
@@ -31,14 +35,39 @@ class Table:
                     raise ConfigError(f"A dataset's rows must be dicts, not {type(row).__name__}.")
                 row = dict(row)
             checksum.update(text := encode(row))
-            self._packed.append(text if json_only else pickle.dumps(row))
+            packed = text if json_only else pickle.dumps(row)
+            self._packed.append(packed if len(packed) <= _LARGE_ROW else self._put_on_disk(packed))
         self.sha256 = checksum.hexdigest()
+
+    def _put_on_disk(self, packed: bytes) -> tuple[int, int]:
+        import tempfile
+
+        try:
+            self._scratch = self._scratch or tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the table)
+            offset = self._scratch.tell()
+            self._scratch.write(packed)
+            self._scratch.flush()
+        except OSError as error:
+            raise ConfigError(
+                f"Cannot put large rows on disk: {error.strerror}. Set TMPDIR to a folder with room."
+            ) from None
+        return offset, len(packed)
+
+    def _bytes(self, packed: _Packed) -> bytes:
+        if isinstance(packed, bytes):
+            return packed
+        assert self._scratch
+        return os.pread(self._scratch.fileno(), packed[1], packed[0])
+
+    @property
+    def has_large_rows(self) -> bool:
+        return self._scratch is not None
 
     def __len__(self) -> int:
         return len(self._packed)
 
     def __iter__(self) -> Iterator[Row]:
-        return map(self._unpack, self._packed)
+        return map(self._unpack, map(self._bytes, self._packed))
 
     @overload
     def __getitem__(self, key: int) -> Row: ...
@@ -47,7 +76,9 @@ class Table:
     def __getitem__(self, key: str) -> list[Any]: ...
 
     def __getitem__(self, key: int | str) -> Any:
-        return [row.get(key) for row in self] if isinstance(key, str) else self._unpack(self._packed[key])
+        if isinstance(key, str):
+            return [row.get(key) for row in self]
+        return self._unpack(self._bytes(self._packed[key]))
 
     @property
     def column_names(self) -> list[str]:
@@ -60,7 +91,7 @@ class Table:
         return part
 
     def same_row(self, position: int, other: Table, other_position: int) -> bool:
-        return self._packed[position] == other._packed[other_position]
+        return self._bytes(self._packed[position]) == other._bytes(other._packed[other_position])
 
     def to_dataset(self) -> Any:
         from datasets import Dataset

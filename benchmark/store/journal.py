@@ -17,6 +17,7 @@ import msgspec
 from msgspec import Struct, structs
 
 from ..core.errors import RunError
+from ..core.messages import images_of, stored_prompt
 from ..core.redaction import without_keys
 from ..core.replies import Reply, Request, Send, Usage
 from .folder import jsonable, write_error
@@ -111,6 +112,8 @@ class Steps:
 
 
 def _key(request: Request) -> str:
+    if images_of(request.prompt):  # which are the same wherever their files lie
+        request = structs.replace(request, prompt=stored_prompt(request.prompt))
     return hashlib.sha256(_encode(request)).hexdigest()[:16]
 
 

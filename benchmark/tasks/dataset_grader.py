@@ -88,6 +88,8 @@ class DatasetGrader(Grader):
             arguments["test_set"] = self.job.dataset.dataset.test.select(ids).to_dataset()
         if fields := [name for name in wanted if name not in arguments]:
             lines = [json.loads(answers.raw(line)) for id in ids if (line := answers.line(id, repeat))]
+            for line in lines if "origin_prompt" in fields else ():
+                line["origin_prompt"] = self.job.blobs.whole_prompt(line)
             for name in fields:
                 if any(name in line for line in lines):
                     arguments[name] = [line.get(name) for line in lines]

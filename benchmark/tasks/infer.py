@@ -111,7 +111,8 @@ def _write_failures(failed: list[tuple[Sample, Fault]]) -> None:
     for sample, fault in failed:
         asked = sample.job.question(sample.id, sample.repeat)
         line = {"data_abbr": sample.job.abbr, "id": sample.id, "repeat": sample.repeat}
-        by_job[sample.job].append(line | {"input": asked and asked[0].origin_prompt(), "error_info": fault.message})
+        shown = asked and sample.job.blobs.keep(asked[0].prompt, asked[0].origin_prompt())[0]
+        by_job[sample.job].append(line | {"input": shown, "error_info": fault.message})
     for job, lines in by_job.items():
         with replacing(job.answers.failed_path) as file:
             file.write(msgspec.json.Encoder(enc_hook=jsonable).encode_lines(lines))

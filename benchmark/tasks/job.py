@@ -12,6 +12,7 @@ from ..config.describe import source_digest
 from ..config.execute import Dialect
 from ..core.errors import ConfigError, RunError
 from ..core.introspection import own_classes
+from ..core.messages import Json, Prompt, stored_prompt
 from ..core.replies import Question, Request, Send, Transcript
 from ..core.tools import offers_tools
 from ..datasets.entry import DatasetEntry
@@ -20,16 +21,26 @@ from ..models.engine.faults import Fault
 from ..models.entry import ModelEntry
 from ..openicl.icl_inferencer.icl_gen_inferencer import GenInferencer
 from ..store.answers import AnswerFile
+from ..store.blobs import Blobs
 from ..store.folder import RunFolder
 from ..store.journal import Journal, Steps
 from ..store.prediction import Prediction
 from ..store.resume import fingerprint, question_hash
+from .bulky import aside, check_images
 
 
 class Sample(Struct, gc=False):
     job: Job
     id: int
     repeat: int
+
+
+class _Line(Struct, gc=False):
+    """What a question puts in the line of each of its answers."""
+
+    origin_prompt: Json
+    prompt_file: str | None
+    gold: object
 
 
 class Job:
@@ -47,6 +58,8 @@ class Job:
         own = own_classes(type(self.inferencer))
         self._code = source_digest(type(self.inferencer)) if any("answer" in vars(base) for base in own) else None
         self._last: tuple[Question, str] | None = None
+        self._bulky = False  # it has large rows or images
+        self._last_prepared: tuple[Question, str, _Line | None] | None = None
 
     @cached_property
     def max_out_len(self) -> int | None:
@@ -56,6 +69,7 @@ class Job:
         """Find what is wrong with the config before anything is sent."""
         try:
             self.inferencer.check(self.model.model)
+            self._bulky = check_images(self.prompter, self.model.model) or self.dataset.dataset.test.has_large_rows
             asked = self.question(0, 0)
             if asked and offers_tools(asked[0].request()):
                 require_tools(self.model.model)
@@ -70,6 +84,7 @@ class Job:
     def open(self, folder: RunFolder) -> None:
         self.answers = AnswerFile(folder.file("predictions", self.owner, self.abbr, ".jsonl"), self.size, self.repeats)
         self._journal, self._stem = Journal(self.answers.path.parent / "unfinished"), self.answers.path.stem
+        self.blobs = Blobs(folder)
 
     def question(self, id: int, repeat: int) -> tuple[Question, str] | None:
         """The question and its hash; None where there is nothing to ask."""
@@ -105,13 +120,16 @@ class Job:
 
     async def ask(self, send: Send, id: int, repeat: int) -> None:
         """Get one sample's answer, and store it."""
-        if not (asked := self.question(id, repeat)):
+        if self._bulky:
+            question, its_hash, line = await aside(self._prepared, id)
+        elif asked := self.question(id, repeat):
+            (question, its_hash), line = asked, None
+        else:
             return
-        question, its_hash = asked
         began = perf_counter()
         if type(self.inferencer) is GenInferencer:  # one request needs no journal
             transcript = await self.inferencer.answer(send, question, repeat)
-            self.store(question, its_hash, repeat, transcript, perf_counter() - began)
+            self.store(question, its_hash, repeat, transcript, perf_counter() - began, line)
             return
         steps = Steps(self._journal, f"{self._stem}-{id}-{repeat}-{fingerprint(self.settings, its_hash)}", send)
         try:
@@ -121,19 +139,41 @@ class Job:
                 steps.discard()  # the same replies would fail it again
             steps.write()
             raise
-        self.store(question, its_hash, repeat, transcript, perf_counter() - began)
+        self.store(question, its_hash, repeat, transcript, perf_counter() - began, line)
         steps.discard()
 
-    def store(self, question: Question, its_hash: str, repeat: int, transcript: Transcript, seconds: float) -> None:
+    def _prepared(self, id: int) -> tuple[Question, str, _Line | None]:
+        """A bulky question, with its blobs stored before it is sent. Its repeats share the work."""
+        if not self._last_prepared or self._last_prepared[0].id != id:
+            question, its_hash = self.render(id)
+            line = None if self.inferencer.fits_prompts else self._line(question, 0)
+            self._last_prepared = question, its_hash, line
+        return self._last_prepared
+
+    def _line(self, question: Question, repeat: int, fitted: Prompt | None = None) -> _Line:
+        origin_prompt = stored_prompt(fitted) if fitted else question.origin_prompt()
+        return _Line(*self.blobs.keep(fitted or question.prompt, origin_prompt), self.gold(question.id, repeat))
+
+    def store(
+        self,
+        question: Question,
+        its_hash: str,
+        repeat: int,
+        transcript: Transcript,
+        seconds: float,
+        line: _Line | None = None,
+    ) -> None:
         if not isinstance(transcript, Transcript) or not transcript.replies:
             raise RunError(f"{type(self.inferencer).__name__}.answer must return a Transcript of at least one reply.")
+        line = line or self._line(question, repeat, transcript.prompt)
         prediction = Prediction.of(
             transcript,
             data_abbr=self.abbr,
             id=question.id,
             repeat=repeat,
-            origin_prompt=question.origin_prompt(),
-            gold=self.gold(question.id, repeat),
+            origin_prompt=line.origin_prompt,
+            prompt_file=line.prompt_file,
+            gold=line.gold,
             fingerprint=fingerprint(self.settings, its_hash),
             seconds=round(seconds, 4),
         )

@@ -11,6 +11,7 @@ class BaseInferencer:
     """Renders a row as a question, and gets the transcript of one sample of it."""
 
     mode = "gen"  # the summary's `mode` column
+    fits_prompts = False  # `answer` gives the prompt its final length, and returns it in the transcript
 
     def __init__(
         self,
