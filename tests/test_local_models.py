@@ -49,9 +49,9 @@ def replies(run):
 
 
 def test_the_demo(bench):
-    run = bench("--models", "hf_demo", "--datasets", "demo", "--num-prompts", 3, "--max-out-len", 16)
-    assert run.summary["complete"] and run.row("demo")["samples"] == 3
-    assert run.row("demo")["value"] > 0
+    run = bench("--models", "hf_demo", "--datasets", "demo", "--num-prompts", 4, "--max-out-len", 16)
+    assert run.summary["complete"] and run.row("demo")["samples"] == 4
+    assert run.row("demo")["value"] >= 75
     assert "Pacific" in run.predictions()[1]["prediction"]
 
 

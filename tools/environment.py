@@ -8,6 +8,16 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 FOLDER = ROOT / ".venv"
+CONSTRAINTS = ROOT / "requirements/constraints.txt"
+CPU_TORCH = "https://download.pytorch.org/whl/cpu"
+
+
+def install_cpu_torch(pip: list) -> None:
+    """On Linux, PyPI's torch brings several GB of CUDA libraries. Whoever has set pip's sources keeps them."""
+    settings = subprocess.run([*pip, "config", "list"], capture_output=True, text=True).stdout
+    if sys.platform == "linux" and "index-url" not in settings and "find-links" not in settings:
+        # If this fails, the installation that follows takes PyPI's build.
+        subprocess.call([*pip, "install", "--no-deps", "--retries=1", "-c", CONSTRAINTS, "-i", CPU_TORCH, "torch"])
 
 
 def prepare(*extras: str) -> Path:
@@ -19,11 +29,12 @@ def prepare(*extras: str) -> Path:
     commands, marks = FOLDER / "bin", [FOLDER / f".installed-{extra}" for extra in extras]
     if all(mark.is_file() and mark.read_text() == state for mark in marks):
         return commands
-    print(f"Installing into {FOLDER}. This takes a few minutes, once.", file=sys.stderr, flush=True)
+    print(f"Installing into {FOLDER}. This is done once.", file=sys.stderr, flush=True)
     if not (commands / "pip").exists():
         venv.create(FOLDER, with_pip=True, symlinks=True)
-    install = [commands / "python", "-m", "pip", "install", "--quiet", "-c", "requirements/constraints.txt"]
-    if subprocess.call([*install, "-e", f".[{','.join(extras)}]"], cwd=ROOT):
+    pip = [commands / "python", "-m", "pip"]
+    install_cpu_torch(pip)
+    if subprocess.call([*pip, "install", "-c", CONSTRAINTS, "-e", f".[{','.join(extras)}]"], cwd=ROOT):
         sys.exit("The installation failed; pip's message is above.")
     for mark in marks:
         mark.write_text(state)

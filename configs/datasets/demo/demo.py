@@ -1,13 +1,12 @@
 """24 easy multiple-choice questions that ship with the package (model-written, model-labelled)."""
 
-from ais_bench.benchmark.datasets import DemoDataset
-from ais_bench.benchmark.openicl.icl_evaluator import AccEvaluator
+from ais_bench.benchmark.datasets import DemoDataset, OptionSimAccEvaluator
 from ais_bench.benchmark.openicl.icl_inferencer import GenInferencer
 from ais_bench.benchmark.openicl.icl_prompt_template import PromptTemplate
 from ais_bench.benchmark.openicl.icl_retriever import ZeroRetriever
-from ais_bench.benchmark.utils.postprocess.text_postprocessors import first_option_postprocess
 
-prompt = "{question}\nA. {A}\nB. {B}\nC. {C}\nD. {D}\nWhich option is right? Answer with its letter."
+# Small models know far more than they can map to a letter, so the options are given and answered in words.
+prompt = "{question} The answer is one of these: {A}, {B}, {C}, {D}. Answer in one short sentence."
 
 demo_datasets = [
     dict(
@@ -19,10 +18,6 @@ demo_datasets = [
             retriever=dict(type=ZeroRetriever),
             inferencer=dict(type=GenInferencer),
         ),
-        eval_cfg=dict(
-            evaluator=dict(type=AccEvaluator),
-            pred_postprocessor=dict(type=first_option_postprocess, options="ABCD"),
-            group_by="subject",
-        ),
+        eval_cfg=dict(evaluator=dict(type=OptionSimAccEvaluator), group_by="subject"),
     )
 ]

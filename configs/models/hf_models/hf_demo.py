@@ -1,4 +1,4 @@
-"""SmolLM2-135M-Instruct, small enough for any CPU."""
+"""granite-4.0-350m (0.7 GB), small enough for any CPU."""
 
 from ais_bench.benchmark.models import HuggingFacewithChatTemplate
 
@@ -6,8 +6,8 @@ models = [
     dict(
         attr="local",
         type=HuggingFacewithChatTemplate,
-        abbr="SmolLM2-135M-Instruct",
-        path="HuggingFaceTB/SmolLM2-135M-Instruct",
-        max_out_len=128,
+        abbr="granite-4.0-350m",
+        path="ibm-granite/granite-4.0-350m",
+        max_out_len=64,
     )
 ]
