@@ -5,7 +5,9 @@ from __future__ import annotations
 from copy import deepcopy
 from typing import Any, cast
 
-from ..core.messages import Message, Prompt, stored_prompt
+from msgspec import structs
+
+from ..core.messages import Message, Prompt, from_openai, images_of, openai_messages, stored_prompt
 from ..core.replies import Reply, Usage
 
 
@@ -17,14 +19,24 @@ def saying(reply: Reply, content: Any) -> Reply:
 def our_prompt(given: Any) -> Prompt:
     """AISBench's list of {role, prompt} as messages. Any other value is for the user's own model, and stays."""
     if isinstance(given, list) and all(isinstance(turn, dict) and {"role", "prompt"} <= turn.keys() for turn in given):
-        return [Message.said_by(turn["role"], turn["prompt"]) for turn in given]
+        return [_message(turn["role"], turn["prompt"]) for turn in given]
     return cast(Prompt, given)
+
+
+def _message(role: str, said: Any) -> Message:
+    """AISBench gives text and images as OpenAI's content parts."""
+    if not isinstance(said, list):
+        return Message.said_by(role, said)
+    return structs.replace(Message.said_by(role, ""), content=from_openai({"role": "user", "content": said}).content)
 
 
 def their_prompt(prompt: Prompt) -> Any:
     """The reverse of `our_prompt`, as a copy that a hook may change."""
     is_messages = isinstance(prompt, list) and all(isinstance(message, Message) for message in prompt)
-    return deepcopy(stored_prompt(prompt) if is_messages else prompt)
+    turns: Any = deepcopy(stored_prompt(prompt) if is_messages else prompt)
+    for turn, sent in zip(turns, openai_messages(prompt), strict=True) if images_of(prompt) else ():
+        turn["prompt"] = sent["content"]
+    return turns
 
 
 class Output:

@@ -17,6 +17,7 @@ from ..engine.faults import Cause
 from ..engine.responses import Reader, ServiceError, decode
 from .anthropic_tools import Block, Blocks, with_calls_translated, with_tools_translated
 from .diagnosis import unfinished
+from .image_parts import with_anthropic_images
 from .service import ServiceModel
 from .vendor import Vendor
 
@@ -35,7 +36,7 @@ _FINISH_REASONS = {
 @MODELS.register_module()
 class AnthropicChat(ServiceModel):
     vendor = Vendor("ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", ("api.anthropic.com",), "https://api.anthropic.com")
-    takes_tools = True
+    takes_tools = takes_images = True
 
     def __init__(self, api_version: str = "", **keys: Any) -> None:
         samples = {"temperature", "top_p", "top_k"} & set(keys.get("generation_kwargs") or ())
@@ -57,10 +58,11 @@ class AnthropicChat(ServiceModel):
         return self.route("/v1/messages", "/v1/messages", "/v1")
 
     def body(self, request: Request) -> dict[str, Any]:
-        messages = with_calls_translated(as_messages(request.prompt), openai_messages(request.prompt))
+        given = as_messages(request.prompt)
+        messages = with_calls_translated(given, list(map(with_anthropic_images, openai_messages(given))))
         body = {**with_tools_translated(self.parameters(request)), "model": self.model}
         body["messages"] = [message for message in messages if message["role"] != "system"]
-        if system := [message["content"] for message in messages if message["role"] == "system"]:
+        if system := [own.text for own in given if (own.role_name or own.role) == "system"]:
             body["system"] = "\n".join(system)
         return body | {"stream": True} if self.stream else body
 

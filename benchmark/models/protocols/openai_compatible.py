@@ -126,7 +126,7 @@ class VLLMCustomAPIStream(VLLMCustomAPI):
 
 @MODELS.register_module()
 class VLLMCustomAPIChat(VLLMCustomAPI):
-    chat = takes_tools = True
+    chat = takes_tools = takes_images = True
     takes_stop = False  # a chat template may open a thought that no reply shows
 
     def prompt_fields(self, request: Request) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from ...core.tools import NO_PARAMETERS, offers_tools
 from ..engine.faults import Cause
 from ..engine.responses import Reader, ServiceError, decode
 from .diagnosis import aborted, unfinished
+from .image_parts import responses_content
 from .openai import OpenAIChat
 
 _WITHOUT_REASONING = re.compile(r"gpt-[34]|chatgpt")
@@ -72,10 +73,10 @@ def _items(message: Message) -> Iterator[dict[str, Any]]:
     if message.raw and "output" in message.raw:
         yield from message.raw["output"]
     elif message.role == "tool":
-        yield {"type": "function_call_output", "call_id": message.tool_call_id, "output": message.text}
+        yield {"type": "function_call_output", "call_id": message.tool_call_id, "output": responses_content(message)}
     else:
         if message.content or not message.tool_calls:
-            yield {"role": message.role_name or message.role, "content": message.text}
+            yield {"role": message.role_name or message.role, "content": responses_content(message)}
         for call in message.tool_calls:
             yield {"type": "function_call", "call_id": call.id, "name": call.name, "arguments": call.arguments}
 
