@@ -11,7 +11,7 @@ import threading
 import pytest
 from aiohttp import web
 from support import sources
-from support.command import ROOT, Bench, require
+from support.command import ROOT, Bench, json_lines, require
 from support.entries import entries
 from support.sources import StandIn
 
@@ -229,3 +229,33 @@ datasets = [dict(abbr="pinned", type=Pinned, path="ais_bench/datasets/pinned", i
 def test_a_benchmark_has_the_rows_that_its_card_states(downloaded, name):
     for entry in entries(name, downloaded[0])[:3]:
         assert len(entry.dataset.test) == entry.dataset.full_size()
+
+
+def test_only_the_releases_that_a_config_needs_are_fetched_and_their_revision_is_recorded(bench, data):
+    def fetch(name, status=0):
+        bench("--download", "--datasets", name, "--data-dir", "data", env=server.env(bench.folder), status=status)
+        return sorted(path.name for path in (bench.folder / "data/livecodebench").glob("test*"))
+
+    with StandIn(sources.livecodebench()) as server:
+        assert fetch("livecodebench_0_shot_chat_v6") == ["test6.jsonl"]
+        fifth = server.files.popitem() and server.files.popitem()
+        assert fetch("livecodebench_0_shot_chat_v4_v5_v6", status=2) == ["test4.jsonl", "test6.jsonl"]
+        server.files = dict([fifth])
+        assert fetch("livecodebench_0_shot_chat_v4_v5_v6") == ["test4.jsonl", "test5.jsonl", "test6.jsonl"]
+    last = json_lines(bench.folder / "data/livecodebench/downloaded.jsonl")[-1]
+    assert (last["revision"], last["sha256"]) == (sources.commit_of("main"), hashlib.sha256(fifth[1]).hexdigest())
+
+
+def test_modelscope_is_the_way_out_and_gives_the_same_rows(bench, data, downloaded):
+    names = ["gpqa", "gsm8k", "cmmlu", "mgsm", "piqa", "boolq", "simpleqa"]
+    words = ("--download", "--datasets", *names, "--data-dir", "data")
+    with StandIn(sources.on_modelscope(data, downloaded[0])) as server:
+        env = server.env(bench.folder)
+        assert "add --data-source modelscope" in bench(*words, env=env, status=2).stderr
+        assert "Choose from" in bench(*words, env=env | {"AIS_BENCH_DATA_SOURCE": "ms"}, status=2).stderr
+        server.seen.clear()
+        bench(*words, "--data-source", "modelscope", env=env)
+        assert all(path.startswith("api/v1/") for path, _ in server.seen)
+    for name in names:
+        ours, theirs = (entries(name, folder) for folder in (downloaded[0], bench.folder / "data"))
+        assert [entry.dataset.test.sha256 for entry in ours] == [entry.dataset.test.sha256 for entry in theirs], name

@@ -5,7 +5,7 @@ import sys
 
 from environment import ROOT, prepare
 
-python = prepare("hf", "ray", "text", "dev") / "python"
+python = prepare("hf", "ray", "text", "lm-eval", "modelscope", "dev") / "python"
 os.chdir(ROOT)
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # the tests start the command a thousand times
 # More workers than cores, since many tests wait on a server's pauses.

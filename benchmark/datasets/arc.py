@@ -12,7 +12,7 @@ from ..core.registry import LOAD_DATASET
 from .base import Benchmark, Rows, Splits
 from .card import Card
 from .utils.choices import checked_letter, lettered
-from .utils.download import Download, Hub
+from .utils.download import Download, Hub, ModelScope
 from .utils.files import split_files, typed_rows
 
 _AUTHORS_SPLITS = {"train": "Train", "validation": "Dev", "test": "Test"}
@@ -77,6 +77,8 @@ CARD = Card(
     save=_save,
     configs=("arc_c", "arc_e"),
     summary_rows=("ARC-c", "ARC-e"),
+    modelscope=ModelScope("allenai/ai2_arc"),
+    proof="golds",
 )
 
 

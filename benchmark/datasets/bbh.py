@@ -113,6 +113,7 @@ CARD = Card(
     source=Web.github("suzgunmirac/BIG-Bench-Hard"),
     sizes={"test": sum(size for size, _ in BBH_TASKS.values())},
     save=_save,
+    proof="recorded run",
 )
 
 

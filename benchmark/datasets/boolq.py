@@ -13,7 +13,7 @@ from ..grading.short_answer import extract_word
 from .base import Benchmark, Rows
 from .card import Card
 from .utils.choices import checked_letter
-from .utils.download import Hub
+from .utils.download import Hub, ModelScope
 from .utils.files import typed_rows
 
 _LETTER_OF_WORD = {"yes": "A", "true": "A", "no": "B", "false": "B"}
@@ -44,6 +44,8 @@ CARD = Card(
     files={"train": ["train.jsonl"], "validation": ["validation.jsonl", "val.jsonl", "dev.jsonl"]},
     aliases={"test": "validation"},
     summary_rows=("BoolQ",),
+    modelscope=ModelScope("google/boolq"),
+    proof="golds",
 )
 
 

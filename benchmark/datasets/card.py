@@ -8,9 +8,19 @@ from typing import Literal
 
 from msgspec import Struct
 
+from ..core.errors import ConfigError
 from ..core.grades import Row
-from .utils.datasets import AISBENCH_PREFIX, find_data, no_data
-from .utils.download import Download, Hub, ModelScope, Web, download
+from ..core.redaction import log
+from .utils.datasets import (
+    AISBENCH_PREFIX,
+    cache_folder,
+    current_roots,
+    data_source,
+    find_data,
+    no_data,
+    offline_switch,
+)
+from .utils.download import RECORD, Download, Hub, ModelScope, Web, download
 from .utils.files import first_file, split_files
 
 Proof = Literal["recorded run", "golds", "stand-in"]
@@ -37,7 +47,7 @@ class Card(Struct, frozen=True):
 
     def describe(self) -> dict[str, str]:
         sizes = ", ".join(f"{size:,} {split}" for split, size in self.sizes.items())
-        facts = {"Paper": self.paper, "Source": str(self.source or ""), "ModelScope": str(self.modelscope or "")}
+        facts = {"Paper": self.paper, "Source": "; or ".join(map(str, filter(None, (self.source, self.modelscope))))}
         facts |= {"Licence": self.licence, "Rows": sizes, "Proven on": PROOFS[self.proof]}
         return {name: text for name, text in facts.items() if text}
 
@@ -46,11 +56,35 @@ class Card(Struct, frozen=True):
 
     def locate(self, path: str) -> Path:
         """The folder or file that a config's `path` stands for. If it is nowhere to be found, it is downloaded."""
-        if found := find_data(path, self.folder):
+        found, into = find_data(path, self.folder), current_roots().download_into
+        may_download = self.source and str(path).startswith(AISBENCH_PREFIX)
+        if found and not (may_download and self._belongs_in(found)):
             return found
-        if not (self.source and str(path).startswith(AISBENCH_PREFIX)):
+        if not may_download:
             raise no_data(path, self.folder)
-        return download(self.folder, self.source, self.save or self._save_splits, path)
+        if switch := offline_switch():
+            if into:
+                raise ConfigError(f"{switch} forbids downloads. Unset that, and try again.")
+            missing = (
+                f"{found} lacks this part of the benchmark: add its file." if found else no_data(path, self.folder)
+            )
+            raise ConfigError(f"{missing} Or unset {switch} to have it downloaded.")
+        return self._download(found or (into or cache_folder()) / self.folder)
+
+    def _belongs_in(self, place: Path) -> bool:
+        """Several cards can share a folder. If a download made it, each adds its files when they are needed."""
+        names = [name for own in self.files.values() for name in own]
+        return bool(names) and (place / RECORD).is_file() and not any((place / name).exists() for name in names)
+
+    def _download(self, folder: Path) -> Path:
+        assert self.source
+        save = self.save or self._save_splits
+        if data_source() == "modelscope":
+            if self.modelscope:
+                return download(folder, self.modelscope, self.modelscope.save or save)
+            log.warning("%s has no source on ModelScope, so it comes from %s.", self.folder, self.source)
+        way_out = "If that host cannot be reached, add --data-source modelscope. " if self.modelscope else ""
+        return download(folder, self.source, save, way_out)
 
     def _save_splits(self, saving: Download) -> None:
         for split, (name, *_) in self.files.items():

@@ -8,7 +8,7 @@ from ..core.registry import LOAD_DATASET
 from .base import Benchmark, Rows, Splits
 from .card import Card
 from .utils.choices import checked_letter
-from .utils.download import Download, Hub
+from .utils.download import Download, Hub, ModelScope
 from .utils.files import csv_rows, require_subset, split_files
 
 # subject -> its Chinese name, its group, its validation rows
@@ -92,6 +92,8 @@ CARD = Card(
     source=Hub("ceval/ceval-exam"),
     sizes={"validation": sum(size for _, _, size in CEVAL_SUBJECTS.values())},
     save=_save,
+    modelscope=ModelScope("evalscope/ceval"),
+    proof="golds",
 )
 
 

@@ -10,7 +10,7 @@ from ..core.registry import LOAD_DATASET
 from .base import Benchmark, Rows, Splits
 from .card import Card
 from .utils.choices import checked_letter
-from .utils.download import Download, Hub, count_rows
+from .utils.download import Download, Hub, ModelScope, count_rows
 from .utils.files import csv_rows, first_file, require_subset
 
 # subject -> its Chinese name, its group, its test rows, whether it is specific to China
@@ -101,6 +101,19 @@ def _save(saving: Download) -> None:
         saving.check(f"CMMLU ({split})", count_rows(*saving.folder.glob(f"{split}/*.csv")), size)
 
 
+def _save_from_one_table(saving: Download) -> None:
+    """There the options read "(A) text", and the answers "(A)"."""
+    for split, size in (("dev", 5 * len(CMMLU_SUBJECTS)), ("test", CARD.sizes["test"])):
+        rows = list(saving.rows(split))
+        saving.check(f"CMMLU ({split})", len(rows), size)
+        for subject in CMMLU_SUBJECTS:
+            own = (row for row in rows if row["category"] == subject)
+            records = (
+                [r["question"], *(text[3:].removeprefix(" ") for text in r["choices"]), r["answer"][1]] for r in own
+            )
+            saving.write_csv(f"{split}/{subject}.csv", [["Question", *"ABCD", "Answer"], *records])
+
+
 CARD = Card(
     folder="cmmlu",
     paper="Li et al. 2023, arXiv 2306.09212",
@@ -108,6 +121,8 @@ CARD = Card(
     source=Hub("haonan-li/cmmlu"),
     sizes={"test": sum(subject[2] for subject in CMMLU_SUBJECTS.values())},
     save=_save,
+    modelscope=ModelScope("evalscope/cmmlu", save=_save_from_one_table),
+    proof="golds",
 )
 
 

@@ -88,6 +88,7 @@ CARD = Card(
         for split, name in (("train", "train"), ("validation", "dev"))
     },
     aliases=VALIDATION_AS_TEST,
+    proof="golds",
 )
 
 

@@ -19,7 +19,7 @@ from ..openicl.icl_evaluator import AccEvaluator
 from .base import Benchmark, Rows
 from .card import Card
 from .utils.datasets import candidates
-from .utils.download import SIMPLE_EVALS, Web
+from .utils.download import SIMPLE_EVALS, ModelScope, Web
 from .utils.files import csv_rows, first_file
 
 # The authors publish the password; it only keeps the questions away from crawlers.
@@ -37,6 +37,8 @@ CARD = Card(
     sizes={"test": 198},
     files={"test": ["gpqa_diamond.csv"]},
     summary_rows=("GPQA_diamond",),
+    modelscope=ModelScope("AI-ModelScope/gpqa_diamond", splits={"test": "train"}),
+    proof="golds",
 )
 ARCHIVE = Card(  # it stays encrypted, as its authors ask
     folder="gpqa_all",
@@ -47,6 +49,7 @@ ARCHIVE = Card(  # it stays encrypted, as its authors ask
     save=lambda saving: zipfile.ZipFile(saving.file("dataset.zip")).close(),
     configs=("gpqa_main", "gpqa_extended"),
     summary_rows=(),
+    proof="golds",
 )
 
 

@@ -9,7 +9,7 @@ from ..grading.number import extract_number
 from ..openicl.icl_evaluator import NumberEvaluator
 from .base import Benchmark, Rows
 from .card import Card
-from .utils.download import Hub
+from .utils.download import Hub, ModelScope
 from .utils.files import json_lines
 
 CARD = Card(
@@ -19,6 +19,8 @@ CARD = Card(
     source=Hub("openai/gsm8k", "main"),
     sizes={"train": 7473, "test": 1319},
     files={"train": ["train.jsonl"], "test": ["test.jsonl"]},
+    modelscope=ModelScope("AI-ModelScope/gsm8k", "main"),
+    proof="recorded run",
 )
 
 

@@ -14,7 +14,7 @@ from ..core.registry import LOAD_DATASET
 from .base import Benchmark, Rows
 from .card import Card
 from .utils.choices import checked_letter
-from .utils.download import Hub
+from .utils.download import Hub, ModelScope
 from .utils.files import typed_rows
 
 _MARKUP = re.compile(r"\[[^\[\]\n]*\]")
@@ -62,6 +62,8 @@ CARD = Card(
         "validation": ["validation.jsonl", "hellaswag_val.jsonl", "hellaswag.jsonl"],
     },
     aliases={"test": "validation"},
+    modelscope=ModelScope("evalscope/hellaswag"),
+    proof="golds",
 )
 
 

@@ -13,7 +13,7 @@ from ..grading.sandbox import Program
 from .base import Benchmark, Rows
 from .card import Card
 from .utils.code_evaluator import CodeEvaluator, grade_of, refuse_num_repeats
-from .utils.download import Hub
+from .utils.download import Hub, ModelScope
 from .utils.files import typed_rows
 
 
@@ -33,6 +33,8 @@ CARD = Card(
     sizes={"test": 164},
     files={"test": ["HumanEval.jsonl.gz", "HumanEval.jsonl", "human-eval-v2-20210705.jsonl"]},
     summary_rows=("openai_humaneval",),
+    modelscope=ModelScope("opencompass/humaneval", "openai_humaneval"),
+    proof="recorded run",
 )
 
 

@@ -14,7 +14,7 @@ from ..grading.ifeval import CHECKS, follows, follows_loosely
 from ..openicl.icl_evaluator import SampleEvaluator
 from .base import Benchmark, Rows
 from .card import Card
-from .utils.download import Hub
+from .utils.download import Hub, ModelScope
 from .utils.files import typed_rows
 
 
@@ -32,6 +32,8 @@ CARD = Card(
     source=Hub("google/IFEval", splits={"test": "train"}),
     sizes={"test": 541},
     files={"test": ["input_data.jsonl"]},
+    modelscope=ModelScope("opencompass/ifeval", splits={"test": "train"}),
+    proof="recorded run",
 )
 
 

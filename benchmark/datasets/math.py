@@ -15,7 +15,7 @@ from ..openicl.icl_evaluator import MATHEvaluator
 from .base import Benchmark
 from .card import Card
 from .utils.datasets import get_data_path
-from .utils.download import Hub
+from .utils.download import Hub, ModelScope
 from .utils.files import first_file, json_document, typed_rows
 
 __all__ = ["MATHDataset", "MATHEvaluator", "math_postprocess", "math_postprocess_v2"]
@@ -41,6 +41,8 @@ CARD = Card(
     sizes={"test": 500},
     files={"test": ["test.jsonl"]},
     summary_rows=("math_prm800k_500",),
+    modelscope=ModelScope("AI-ModelScope/MATH-500"),
+    proof="golds",
 )
 
 

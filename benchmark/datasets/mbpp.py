@@ -16,7 +16,7 @@ from ..grading.sandbox import Program
 from .base import Benchmark, Rows, Splits
 from .card import Card
 from .utils.code_evaluator import CodeEvaluator, grade_of, refuse_num_repeats
-from .utils.download import Download, Hub
+from .utils.download import Download, Hub, ModelScope
 from .utils.files import first_file, json_document, typed_rows
 
 # The authors split by task id.
@@ -47,12 +47,15 @@ CARD = Card(
     sizes={split: len(ids) for split, ids in _SPLITS.items()},
     save=_save,
     summary_rows=("mbpp_passk",),
+    modelscope=ModelScope("google-research-datasets/mbpp"),
+    proof="golds",
 )
 SANITIZED = structs.replace(
     CARD,
     sizes={"test": 257, "validation": 43, "train": 120},
     configs=("mbpp_sanitized",),
     summary_rows=("sanitized_mbpp_passk",),
+    proof="recorded run",
 )
 
 

@@ -16,7 +16,7 @@ from ..grading.number import extract_number, number_value
 from ..openicl.icl_evaluator import NumberEvaluator
 from .base import Benchmark, Splits
 from .card import Card
-from .utils.download import SIMPLE_EVALS, Download, Hub
+from .utils.download import SIMPLE_EVALS, Download, Hub, ModelScope
 from .utils.files import text_lines, typed_rows
 
 MGSM_LANGUAGES = ("bn", "de", "en", "es", "fr", "ja", "ru", "sw", "te", "th", "zh")
@@ -58,6 +58,14 @@ def _save(saving: Download) -> None:
         examples.write_lines(f"train/{language}.jsonl", examples.rows("train", language), 8)
 
 
+def _save_from_tables(saving: Download) -> None:
+    for language in MGSM_LANGUAGES:
+        lines = [f"{row['question']}\t{row['answer_number']}\n" for row in saving.rows("test", language)]
+        saving.check(language, len(lines), CARD.sizes["test"])
+        (saving.folder / f"mgsm_{language}.tsv").write_text("".join(lines), encoding="utf-8")
+        saving.write_lines(f"train/{language}.jsonl", saving.rows("train", language), 8)
+
+
 CARD = Card(
     folder="mgsm",
     paper="Shi et al. 2022, arXiv 2210.03057",
@@ -65,6 +73,8 @@ CARD = Card(
     source=SIMPLE_EVALS,
     sizes={"test": 250},  # in each language
     save=_save,
+    modelscope=ModelScope("evalscope/mgsm", save=_save_from_tables),
+    proof="golds",
 )
 
 

@@ -9,7 +9,7 @@ from ..core.errors import ConfigError
 from ..core.registry import LOAD_DATASET
 from .base import Benchmark, Rows, Splits
 from .card import Card
-from .utils.download import Download, Hub
+from .utils.download import Download, Hub, ModelScope
 from .utils.files import csv_records, require_subset, text_lines
 
 _COLUMNS = ("input", "A", "B", "C", "D", "target")
@@ -101,6 +101,8 @@ CARD = Card(
     source=Hub("cais/mmlu"),
     sizes={"test": sum(test for _, test, _ in MMLU_SUBJECTS.values())},
     save=_save,
+    modelscope=ModelScope("cais/mmlu"),
+    proof="recorded run",
 )
 
 

@@ -19,7 +19,7 @@ from ..openicl.icl_evaluator import SampleEvaluator
 from .base import Benchmark, Rows, Splits
 from .card import Card
 from .utils.choices import checked_letter, lettered
-from .utils.download import Hub
+from .utils.download import Hub, ModelScope
 from .utils.files import absent_subset, typed_rows
 
 # category -> its test rows
@@ -91,6 +91,8 @@ CARD = Card(
         for split in ("validation", "test")
     },
     summary_rows=("mmlu_pro-weighted",),
+    modelscope=ModelScope("TIGER-Lab/MMLU-Pro"),
+    proof="recorded run",
 )
 
 

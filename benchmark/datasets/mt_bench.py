@@ -68,6 +68,7 @@ CARD = Card(
     sizes={"test": 80},
     save=_save,
     summary_rows=("mtbench-judge",),
+    proof="recorded run",
 )
 
 

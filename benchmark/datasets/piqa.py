@@ -7,11 +7,12 @@ from pathlib import Path
 from msgspec import Struct
 
 from ..core.errors import ConfigError
+from ..core.grades import Row
 from ..core.registry import LOAD_DATASET
 from .base import Benchmark, Rows
 from .card import Card
 from .utils.choices import checked_letter
-from .utils.download import Hub
+from .utils.download import Hub, ModelScope
 from .utils.files import text_lines, typed_rows
 
 
@@ -38,6 +39,11 @@ def _rows(file: Path) -> Rows:
         }
 
 
+def _from_choices(row: Row) -> Row:
+    first, second = row["choices"]
+    return {"goal": row["question"], "sol1": first, "sol2": second, "label": "AB".index(row["answer"])}
+
+
 CARD = Card(
     folder="piqa",
     paper="Bisk et al. 2020, arXiv 1911.11641",
@@ -45,6 +51,8 @@ CARD = Card(
     source=Hub("baber/piqa"),
     sizes={"train": 16113, "validation": 1838},
     files={"train": ["train.jsonl"], "validation": ["valid.jsonl", "dev.jsonl"]},
+    modelscope=ModelScope("extraordinarylab/piqa", row=_from_choices),
+    proof="golds",
 )
 
 

@@ -10,7 +10,7 @@ from ..grading.verdict import read_verdict
 from ..openicl.icl_evaluator import SampleEvaluator
 from .base import Benchmark, Rows
 from .card import Card
-from .utils.download import SIMPLE_EVALS
+from .utils.download import SIMPLE_EVALS, ModelScope
 from .utils.files import csv_rows
 
 _LETTERS = {"CORRECT": "A", "INCORRECT": "B", "NOT_ATTEMPTED": "C"}
@@ -24,6 +24,8 @@ CARD = Card(
     sizes={"test": 4326},
     files={"test": ["simple_qa_test_set.csv"]},
     summary_rows=("simpleqa-judge",),
+    modelscope=ModelScope("evalscope/SimpleQA"),
+    proof="stand-in",
 )
 
 

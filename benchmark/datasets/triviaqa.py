@@ -23,7 +23,7 @@ from ..grading.short_answer import extract_short_answer
 from ..openicl.icl_evaluator import SampleEvaluator
 from .base import Benchmark, Rows, Splits
 from .card import Card
-from .utils.download import Download, Hub
+from .utils.download import Download, Hub, ModelScope
 from .utils.files import json_document, split_files, text_lines, typed_rows
 
 
@@ -95,6 +95,8 @@ CARD = Card(
     sizes={"validation": 17944},
     aliases={"dev": "validation"},
     save=_save,
+    modelscope=ModelScope("evalscope/trivia_qa", "rc.nocontext"),
+    proof="golds",
 )
 
 

@@ -6,7 +6,7 @@ from ..core.registry import LOAD_DATASET
 from .base import Benchmark, Rows
 from .card import VALIDATION_AS_TEST, Card
 from .utils.choices import checked_letter
-from .utils.download import Hub
+from .utils.download import Hub, ModelScope
 from .utils.files import json_lines
 
 CARD = Card(
@@ -21,6 +21,10 @@ CARD = Card(
         "validation": ["validation.jsonl", "dev.jsonl"],
     },
     aliases=VALIDATION_AS_TEST,
+    modelscope=ModelScope(
+        "AI-ModelScope/winogrande_val", save=lambda saving: saving.split("validation", "validation.jsonl", 1267)
+    ),
+    proof="golds",
 )
 
 

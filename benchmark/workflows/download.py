@@ -24,7 +24,7 @@ def run_download(options: Options) -> CommandResult:
     needs_a_model = not (options.models or options.config or options.recipe)  # only to make a whole config
     config = load_config(replace(options, models=["vllm_api_general_chat"]) if needs_a_model else options)
     folder = Path(options.data_dir).expanduser() if options.data_dir else cache_folder()
-    with searching(DataRoots(config_folder=config.folder, download_into=folder)):
+    with searching(DataRoots(config_folder=config.folder, download_into=folder, source=options.data_source)):
         sizes = {cfg["abbr"]: _size(cfg) for cfg in config.datasets}
     if short := [abbr for abbr, (held, whole) in sizes.items() if held < whole]:
         message = "%s: the copy that was already in %s is partial. Move it away to download the whole benchmark."

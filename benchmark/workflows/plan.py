@@ -55,7 +55,8 @@ def load_datasets(config: Config, options: Options) -> dict[str, DatasetEntry]:
     used = {dataset for _, dataset in config.pairs}
     datasets: dict[str, DatasetEntry] = {}
     absent: list[AbsentSubset] = []
-    with searching(DataRoots(Path(options.data_dir).expanduser() if options.data_dir else None, config.folder)):
+    data_dir = Path(options.data_dir).expanduser() if options.data_dir else None
+    with searching(DataRoots(data_dir, config.folder, source=options.data_source)):
         for cfg in (cfg for cfg in config.datasets if cfg["abbr"] in used):
             try:
                 datasets[cfg["abbr"]] = build_dataset(cfg)

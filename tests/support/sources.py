@@ -8,11 +8,12 @@ import gzip
 import hashlib
 import io
 import json
+import re
 import threading
 import zipfile
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import cycle, islice
-from urllib.parse import unquote, urlsplit
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 import pyarrow
 import pyarrow.parquet
@@ -43,14 +44,19 @@ FOLDERS = {  # of the benchmarks that `every_source` serves
 GITHUB = "raw.githubusercontent.com"
 
 
+def commit_of(branch):
+    return hashlib.sha1(branch.encode()).hexdigest()
+
+
 class StandIn(ThreadingHTTPServer):
-    """`files` maps `datasets/OWNER/NAME/resolve/main/PATH` and `HOST/PATH` to their bytes."""
+    """`files` has bytes by `datasets/OWNER/NAME/resolve/main/PATH`, `modelscope/OWNER/NAME/PATH` or `HOST/PATH`."""
 
     request_queue_size = 64
 
     def __init__(self, files):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.files, self.cut, self.token = files, set(), None
+        self.branches = {}  # by commit
         self.before = lambda path: None  # called as a request arrives
         self.seen = []  # the path and the Authorization header of each request
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
@@ -63,6 +69,8 @@ class StandIn(ThreadingHTTPServer):
         url = f"http://127.0.0.1:{self.server_port}"
         online = {"HF_DATASETS_OFFLINE": "0", "HF_HUB_OFFLINE": "0", "HF_HUB_DISABLE_TELEMETRY": "1"}
         homes = {"HF_HOME": str(home / "hf"), "XDG_CACHE_HOME": str(home / "cache")}
+        homes |= {"MODELSCOPE_CACHE": str(home / "ms"), "MODELSCOPE_HOME": str(home / "ms")}
+        online |= {"MODELSCOPE_ENDPOINT": url, "MODELSCOPE_DOWNLOAD_INTRA_CLOUD": "false"}
         return {"HF_ENDPOINT": url, "AIS_BENCH_MIRROR": url, **online, **homes}
 
 
@@ -70,10 +78,14 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         server, path = self.server, unquote(urlsplit(self.path).path).lstrip("/")
         server.seen.append((path, given := self.headers["Authorization"]))
-        server.before(path)
         status, content = 200, server.files.get(path)
         if path.startswith("api/datasets/"):
-            content = self._tree("{1}/{2}/{3}/resolve/{5}/".format(*path.split("/")))
+            content = self._info(*path.split("/")[2:])
+        elif path.startswith("api/v1/datasets/"):
+            content = self._modelscope(*path.split("/")[3:])
+        elif commit := re.search("/resolve/([0-9a-f]{40})/", path):
+            content = server.files.get(path := path.replace(commit[1], server.branches[commit[1]]))
+        server.before(path)
         if server.token and "datasets/" in path and given != f"Bearer {server.token}":
             status, content = 401, json.dumps({"error": f"Invalid credentials: {given}"}).encode()
         if content is None:
@@ -82,17 +94,32 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(content)))
         self.send_header("ETag", f'"{hashlib.sha1(content).hexdigest()}"')
-        self.send_header("X-Repo-Commit", "0" * 40)
+        self.send_header("X-Repo-Commit", commit_of((re.findall("/resolve/(.*?)/", path) or [""])[0]))
         self.end_headers()
         if self.command == "GET":
             self.wfile.write(content[: len(content) // 2] if path in server.cut else content)
 
     do_HEAD = do_GET
 
-    def _tree(self, prefix):
-        files = {name.removeprefix(prefix): len(c) for name, c in self.server.files.items() if name.startswith(prefix)}
-        entries = [{"type": "file", "path": name, "size": size, "oid": "0" * 40} for name, size in files.items()]
-        return json.dumps(entries).encode() if entries else None
+    def _under(self, prefix):
+        return {name.removeprefix(prefix): c for name, c in self.server.files.items() if name.startswith(prefix)}
+
+    def _info(self, owner, name, _, branch):
+        self.server.branches[commit_of(branch)] = branch
+        siblings = [{"rfilename": file} for file in self._under(f"datasets/{owner}/{name}/resolve/{branch}/")]
+        info = {"id": f"{owner}/{name}", "sha": commit_of(branch), "siblings": siblings}
+        return json.dumps(info).encode() if siblings else None
+
+    def _modelscope(self, owner, name, *action):
+        files, query = self._under(f"modelscope/{owner}/{name}/"), dict(parse_qsl(urlsplit(self.path).query))
+        if action != ("repo", "tree"):
+            return files.get(query.get("FilePath"))
+        listed = [
+            dict(Path=n, Type="blob", Size=len(c), Sha256=hashlib.sha256(c).hexdigest()) for n, c in files.items()
+        ]
+        size = int(query["PageSize"])
+        page = listed[(int(query["PageNumber"]) - 1) * size :][:size]
+        return json.dumps({"Code": 200, "Data": {"Files": page}}).encode() if files else None
 
     def log_message(self, *_):
         pass
@@ -125,6 +152,15 @@ def csv_bytes(records):
 
 def hub(repository, files):
     return {f"datasets/{repository}/resolve/main/{name}": content for name, content in files.items()}
+
+
+def readme(configs):
+    """`configs` maps each config to its splits, and each split to a pattern of files."""
+    declared = [
+        dict(config_name=name, data_files=[dict(split=split, path=path) for split, path in own.items()])
+        for name, own in configs.items()
+    ]
+    return f"---\nconfigs: {json.dumps(declared)}\n---\n".encode()
 
 
 def splits(folder, **rows):
@@ -162,6 +198,12 @@ def gpqa(data):
 
 def _subjects(data):
     files = {}
+    for repository, subjects, names in (
+        ("cais/mmlu", MMLU_SUBJECTS, ("dev", "validation", "test")),
+        ("ceval/ceval-exam", CEVAL_SUBJECTS, ("dev", "val")),
+    ):
+        configs = {subject: {split: f"{subject}/{split}-*" for split in names} for subject in subjects}
+        files |= hub(repository, {"README.md": readme(configs)})
     for subject in MMLU_SUBJECTS:
         for split, name in (("dev", "dev"), ("validation", "val"), ("test", "test")):
             records = table(data / f"mmlu/{name}/{subject}_{name}.csv")
@@ -251,7 +293,14 @@ def _code(data):
     for config, tasks in (("full", json_lines(data / "mbpp/mbpp.jsonl")), ("sanitized", sanitized)):
         parts = {split: [task for task in tasks if task["task_id"] in own] for split, own in ids.items()}
         files |= hub("google-research-datasets/mbpp", splits(config, **parts))
+    configs = {config: {split: f"{config}/{split}-*" for split in ids} for config in ("full", "sanitized")}
+    files |= hub("google-research-datasets/mbpp", {"README.md": readme(configs)})
     files |= hub("google/IFEval", {"ifeval_input_data.jsonl": (data / "ifeval/input_data.jsonl").read_bytes()})
+    return files | livecodebench()
+
+
+def livecodebench():
+    files = {}
     tests = json.dumps([{"input": "1\n", "output": "1\n", "testtype": "stdin"}])
     problem = dict(question_title="Echo", question_content="Print the input.", platform="atcoder", contest_id="c")
     problem |= dict(
@@ -262,6 +311,36 @@ def _code(data):
         rows = (problem | dict(question_id=f"{release}-{n}", contest_date=f"{month}-15T00:00:00") for n in range(size))
         files |= hub("livecodebench/code_generation_lite", {f"test{release}.jsonl": jsonl(rows)})
     return files
+
+
+def on_modelscope(data, saved):
+    """Some benchmarks in the layouts that EvalScope reads there. `saved` has their downloads from elsewhere."""
+    files = {"AI-ModelScope/gpqa_diamond/train.csv": (saved / "gpqa/gpqa_diamond.csv").read_bytes()}
+    files["evalscope/SimpleQA/test.csv"] = (saved / "simpleqa/simple_qa_test_set.csv").read_bytes()
+    files["AI-ModelScope/gsm8k/README.md"] = readme({"main": {"train": "a/*", "test": "b/*"}})
+    for folder, split in (("a", "train"), ("b", "test")):
+        files[f"AI-ModelScope/gsm8k/{folder}/rows.jsonl"] = (data / f"gsm8k/{split}.jsonl").read_bytes()
+    for split in ("dev", "test"):
+        rows = [
+            dict(question=r[1], choices=[f"({n}) {text}" for n, text in zip("ABCD", r[2:6], strict=True)])
+            | dict(answer=f"({r[6]})", category=file.stem)
+            for file in saved.glob(f"cmmlu/{split}/*.csv")
+            for r in table(file)[1:]
+        ]
+        files[f"evalscope/cmmlu/{split}.jsonl"] = jsonl(rows)
+    for file in saved.glob("mgsm/train/*.jsonl"):
+        lines = (saved / f"mgsm/mgsm_{file.stem}.tsv").read_text("utf-8").split("\n")
+        cells = [line.rstrip().split("\t") for line in lines if line]
+        rows = [dict(question=question, answer_number=int(number.replace(",", ""))) for question, number in cells]
+        files |= splits(f"evalscope/mgsm/{file.stem}", train=json_lines(file), test=rows)
+    for split, name in (("train", "train"), ("validation", "valid")):
+        own = json_lines(saved / f"piqa/{name}.jsonl")
+        rows = [dict(question=r["goal"], choices=[r["sol1"], r["sol2"]], answer="AB"[r["label"]]) for r in own]
+        files |= splits("extraordinarylab/piqa/data", **{split: rows})
+        own = json_lines(saved / f"boolq/{split}.jsonl")
+        rows = [dict(question=r["question"], passage=r["passage"], answer=bool(r["label"])) for r in own]
+        files |= splits("google/boolq/data", **{split: rows})
+    return {f"modelscope/{name}": content for name, content in files.items()}
 
 
 def every_source(data):

@@ -8,6 +8,7 @@ from typing import Any
 from .flag import flag, json_object, number
 
 MODES = ("all", "infer", "judge", "infer_judge", "eval", "viz", "perf", "perf_viz")
+DATA_SOURCES = ("huggingface", "modelscope")
 LATEST = "latest"
 FOR_EACH_SERVER = ("url", "api_key")  # a list only where there are several
 SAMPLING_KEYS = (
@@ -33,6 +34,7 @@ class Selection:
     k: list[int] | None = flag("k of pass@k and cons@k", "-k", type=number(int, 1), nargs="+", metavar="K")
     config_dir: str = flag("your configs, searched before the shipped ones", default="configs", metavar="DIR")
     data_dir: str | None = flag("holds a folder for each benchmark", metavar="DIR")
+    data_source: str | None = flag("the hub to download from (default: $AIS_BENCH_DATA_SOURCE)", choices=DATA_SOURCES)
     cfg_options: Any = flag("set any config key: models.0.stream=True", nargs="+", metavar="KEY=VALUE")
 
 

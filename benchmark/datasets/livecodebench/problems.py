@@ -6,18 +6,19 @@ import codecs
 import re
 from collections.abc import Iterator
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from ...core.errors import ConfigError
 from ...core.redaction import log
 from ...core.registry import LOAD_DATASET
 from ..base import Benchmark, Rows
 from ..card import Card
-from ..utils.download import Download, Hub, count_rows
+from ..utils.download import Download, Hub, ModelScope, count_rows
 from ..utils.files import first_file
 from .cases import Place
 
@@ -50,9 +51,15 @@ def _file_name(release: int) -> str:
     return f"test{release if release > 1 else ''}.jsonl"
 
 
-def _save(saving: Download) -> None:
-    for release, size in _ADDED_BY_RELEASE.items():
-        saving.check(f"Release {release}", count_rows(saving.file(_file_name(release))), size)
+def _save(release: int, saving: Download) -> None:
+    saving.check(f"Release {release}", count_rows(saving.file(_file_name(release))), _ADDED_BY_RELEASE[release])
+
+
+def _locate(path: str, releases: range) -> Path:
+    """Each release is downloaded by itself, and only if the config needs it."""
+    cards = (structs.replace(CARD, files={"test": [_file_name(n)]}, save=partial(_save, n)) for n in releases)
+    places = [card.locate(path) for card in cards]
+    return places[0]
 
 
 CARD = Card(
@@ -61,7 +68,7 @@ CARD = Card(
     licence="the problems belong to the three contest sites; the benchmark's code is MIT",
     source=Hub("livecodebench/code_generation_lite"),
     sizes={"test": sum(_ADDED_BY_RELEASE.values())},
-    save=_save,
+    modelscope=ModelScope("AI-ModelScope/code_generation_lite"),
     summary_rows=("lcb_code_generation",),
 )
 
@@ -80,7 +87,8 @@ class LCBCodeGenerationDataset(Benchmark):
     ) -> Rows:
         """Both dates are inside the window."""
         first, last = _day("start_date", start_date or date.min), _day("end_date", end_date or date.max)
-        releases, place = _releases(release_version), CARD.locate(path)
+        releases = _releases(release_version)
+        place = _locate(path, releases)
         names = list(map(_file_name, releases))
         held = [place] if place.is_file() else [place / name for name in names if (place / name).is_file()]
         rows = [row for file in held or [first_file(place, *names)] for row in _rows(file)]

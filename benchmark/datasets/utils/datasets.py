@@ -9,10 +9,12 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 
+from ...config.options.run import DATA_SOURCES
 from ...core.errors import ConfigError
 
 AISBENCH_PREFIX = "ais_bench/datasets/"
 _CACHE_VARIABLE = "AIS_BENCH_DATASETS_CACHE"
+_SOURCE_VARIABLE = "AIS_BENCH_DATA_SOURCE"
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,7 @@ class DataRoots:
     data_dir: Path | None = None
     config_folder: Path | None = None
     download_into: Path | None = None  # for --download: a shipped benchmark must end up in this folder
+    source: str | None = None  # --data-source
 
 
 _roots: ContextVar[DataRoots | None] = ContextVar("data_roots", default=None)
@@ -39,6 +42,20 @@ def searching(roots: DataRoots) -> Iterator[None]:
 
 def current_roots() -> DataRoots:
     return _roots.get() or DataRoots()
+
+
+def data_source() -> str:
+    """The hub that downloads prefer."""
+    source = (current_roots().source or os.environ.get(_SOURCE_VARIABLE) or DATA_SOURCES[0]).strip().lower()
+    if source not in DATA_SOURCES:
+        raise ConfigError(f"{_SOURCE_VARIABLE} cannot be `{source}`. Choose from: {', '.join(DATA_SOURCES)}.")
+    return source
+
+
+def offline_switch() -> str:
+    """The variables that forbid downloads, if any are set."""
+    names = ("HF_HUB_OFFLINE", "HF_DATASETS_OFFLINE")
+    return " and ".join(name for name in names if os.environ.get(name, "").lower() in ("1", "true", "yes", "on"))
 
 
 def cache_folder() -> Path:

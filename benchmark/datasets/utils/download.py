@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import errno
 import gzip
+import hashlib
 import os
 import shutil
 import sys
@@ -12,8 +13,9 @@ import tempfile
 import urllib.request
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from datetime import date
 from functools import cached_property
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -22,10 +24,10 @@ from msgspec import Struct
 from ...core.errors import ConfigError
 from ...core.grades import Row
 from ...core.redaction import log, remember
-from .datasets import cache_folder, current_roots, no_data
-from .files import csv_records, text_lines, typed_rows
+from .files import csv_records, text_lines
+from .hubs import SECONDS_OF_SILENCE, HuggingFaceRepository, ModelScopeRepository, Repository, rows_in
 
-_SECONDS_OF_SILENCE = 30
+RECORD = "downloaded.jsonl"  # in a benchmark's folder: each file that was fetched, with its source and revision
 _FILES_AT_ONCE = 8
 
 
@@ -36,6 +38,7 @@ class Hub(Struct, frozen=True):
     config: str | None = None
     revision: str = "main"
     splits: dict[str, str] = {}  # ours -> the hub's, where they differ
+    row: Callable[[Row], Row] | None = None  # gives a row the columns that the loader reads
 
     def __str__(self) -> str:
         return f"{self.repository} on the Hugging Face hub" + (
@@ -50,7 +53,7 @@ class ModelScope(Hub, frozen=True):
     save: Callable[[Download], None] | None = None  # in place of the card's, where its layout is another
 
     def __str__(self) -> str:
-        return self.repository
+        return f"{self.repository} on ModelScope"
 
 
 class Web(Struct, frozen=True):
@@ -69,64 +72,76 @@ class Web(Struct, frozen=True):
 SIMPLE_EVALS = Web("https://openaipublic.blob.core.windows.net/simple-evals")
 
 
-def download(name: str, source: Hub | Web, save: Callable[[Download], None], path: str) -> Path:
-    """The benchmark's folder appears only once it is whole. `path` is the config's, for messages."""
-    into = current_roots().download_into
-    names = ("HF_HUB_OFFLINE", "HF_DATASETS_OFFLINE")
-    if switch := " and ".join(n for n in names if os.environ.get(n, "").lower() in ("1", "true", "yes", "on")):
-        if into:
-            raise ConfigError(f"{switch} forbids downloads. Unset that, and try again.")
-        raise ConfigError(f"{no_data(path, name)} Or unset {switch} to have it downloaded.")
-    root = into or cache_folder()
-    log.info("Downloading %s into %s", name, root / name)
-    remember(os.environ.get("HF_TOKEN"))
+def download(folder: Path, source: Hub | Web, save: Callable[[Download], None], way_out: str = "") -> Path:
+    """Nothing appears in the benchmark's folder until all has arrived. `way_out` is advice for when it fails."""
+    log.info("Downloading %s into %s", folder.name, folder)
+    for variable in ("HF_TOKEN", "MODELSCOPE_API_TOKEN"):
+        remember(os.environ.get(variable))
     try:
-        root.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=f".{name}-", dir=root) as scratch:
-            (draft := Path(scratch, name)).mkdir()
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=f".{folder.name}-", dir=folder.parent) as scratch:
+            (draft := Path(scratch, folder.name)).mkdir()
             save(Download(source, draft))
-            if not any((root / name).glob("*")):  # another run may have been quicker
-                draft.rename(root / name)
-    except Exception as error:  # the hub's libraries raise errors of many families
-        reason = " ".join(str(error).split())[:400] or type(error).__name__
+            _move_in(draft, folder)
+    except Exception as error:  # the hubs' libraries raise errors of many families
+        reason = " ".join(str(error).split())[:400].rstrip(".") or type(error).__name__
         if isinstance(error, OSError) and (error.filename or error.errno == errno.ENOSPC):
-            raise ConfigError(f"Could not save {name}: {reason}. Use --download with another --data-dir.") from None
+            fix = "Use --download with another --data-dir."
+            raise ConfigError(f"Could not save {folder.name}: {reason}. {fix}") from None
         raise ConfigError(
-            f"Could not download {name}: {reason.rstrip('.')}. Check the network (HF_ENDPOINT and "
-            f"AIS_BENCH_MIRROR name mirrors), or give --data-dir: a folder that holds `{name}/`."
+            f"Could not download {folder.name}: {reason}. {way_out}Check the network (HF_ENDPOINT and "
+            f"AIS_BENCH_MIRROR name mirrors), or give --data-dir: a folder that holds `{folder.name}/`."
         ) from None
-    return root / name
+    return folder
+
+
+def _move_in(draft: Path, folder: Path) -> None:
+    """The folder may hold other parts of the benchmark, or these from a quicker run. What is there stays."""
+    if not any(folder.glob("*")):
+        draft.rename(folder)
+        return
+    for entry in draft.iterdir():
+        if not (folder / entry.name).exists():
+            entry.rename(folder / entry.name)
+    if (draft / RECORD).exists():
+        with (folder / RECORD).open("ab") as record:
+            record.write((draft / RECORD).read_bytes())
 
 
 class Download:
-    """Fills a benchmark's folder. The hub's client honours HF_ENDPOINT and HF_TOKEN, and shows progress."""
+    """Fills a benchmark's folder, and records there what was fetched."""
 
     def __init__(self, source: Hub | Web, folder: Path) -> None:
         self.source, self.folder = source, folder
 
     def split(self, split: str, name: str, size: int | None = None) -> None:
         """Save a split of the source, as it is, in the file `name`."""
-        if isinstance(self.source, Hub):
-            self.write_lines(name, self.rows(split), size)
-        else:
+        if isinstance(self.source, Web):
             self.check(name, count_rows(self.file(name)), size)
+        elif name.endswith(".csv"):
+            rows = list(self.rows(split))
+            self.check(name, len(rows), size)
+            self.write_csv(name, [list(rows[0]), *(list(row.values()) for row in rows)])
+        else:
+            self.write_lines(name, self.rows(split), size)
 
     def file(self, name: str, saved_as: str = "") -> Path:
         """Save one of the source's files."""
         target = self.folder / (saved_as or name)
         target.parent.mkdir(parents=True, exist_ok=True)
         if isinstance(self.source, Hub):
-            return self._from_hub(name).rename(target)
-        return fetch_url(f"{self.source.url}/{name}", target)
+            return shutil.copyfile(self._from_hub(name), target)
+        self._record(name, fetch_url(f"{self.source.url}/{name}", target))
+        return target
 
     def rows(self, split: str, config: str | None = None) -> Iterator[Row]:
         for path in map(self._from_hub, self._files_of(split, config)):
-            yield from typed_rows(path, Row)
+            yield from map(self._hub.row or dict, rows_in(path))
 
     def prefetch(self, splits: Sequence[str], configs: Iterable[str]) -> None:
         names = [name for config in configs for split in splits for name in self._files_of(split, config)]
         with ThreadPoolExecutor(_FILES_AT_ONCE) as pool:
-            list(pool.map(self._from_hub, names))
+            list(pool.map(self._repository.fetch, names))
 
     def write_lines(self, name: str, rows: Iterable[Row], size: int | None = None) -> None:
         lines = [msgspec.json.encode(row) + b"\n" for row in rows]
@@ -149,29 +164,28 @@ class Download:
         assert isinstance(self.source, Hub)
         return self.source
 
-    def _from_hub(self, name: str) -> Path:
-        from huggingface_hub import hf_hub_download
-
-        hub, scratch = self._hub, self.folder.with_name("hub")
-        if not (scratch / name).is_file():
-            hf_hub_download(hub.repository, name, repo_type="dataset", revision=hub.revision, local_dir=scratch)
-        return scratch / name
-
     @cached_property
-    def _data_files(self) -> list[PurePosixPath]:
-        from huggingface_hub import list_repo_files
-
-        listed = list_repo_files(self._hub.repository, repo_type="dataset", revision=self._hub.revision)
-        return [PurePosixPath(name) for name in sorted(listed) if name.endswith((".parquet", ".jsonl"))]
+    def _repository(self) -> Repository:
+        kind = ModelScopeRepository if isinstance(self.source, ModelScope) else HuggingFaceRepository
+        return kind(self._hub.repository, self._hub.revision, Path(tempfile.mkdtemp(dir=self.folder.parent)))
 
     def _files_of(self, split: str, config: str | None) -> list[str]:
-        """By the hub's convention: CONFIG/SPLIT-*.parquet, or a repository's only data file."""
-        split, config = self._hub.splits.get(split, split), config or self._hub.config
-        files = [path for path in self._data_files if config in (None, path.parent.name)]
-        found = files if len(files) == 1 else [path for path in files if split in path.name]
-        if not found:
-            raise ConfigError(f"{self._hub.repository} has no files for {config or 'its split'} {split}")
-        return list(map(str, found))
+        return self._repository.files_of(config or self._hub.config, self._hub.splits.get(split, split))
+
+    def _from_hub(self, name: str) -> Path:
+        path = self._repository.fetch(name)
+        self._record(name, path, self._repository.revision)
+        return path
+
+    def _record(self, name: str, path: Path, revision: str | None = None) -> None:
+        """A branch moves on, so the hash of each file is kept too."""
+        checksum = hashlib.sha256()
+        with path.open("rb") as file:
+            while block := file.read(1 << 20):
+                checksum.update(block)
+        line = {"source": str(self.source), "revision": revision, "file": name, "sha256": checksum.hexdigest()}
+        with (self.folder / RECORD).open("ab") as record:
+            record.write(msgspec.json.encode(line | {"date": date.today()}) + b"\n")
 
 
 def count_rows(*paths: Path) -> int:
@@ -188,7 +202,7 @@ def fetch_url(url: str, target: Path) -> Path:
     if mirror := os.environ.get("AIS_BENCH_MIRROR"):
         url = f"{mirror.rstrip('/')}/{url.partition('://')[2]}"
     try:
-        response = urllib.request.urlopen(url, timeout=_SECONDS_OF_SILENCE)
+        response = urllib.request.urlopen(url, timeout=SECONDS_OF_SILENCE)
     except OSError as error:
         raise ConfigError(f"{url}: {error}") from None
     with response, target.open("wb") as file:
