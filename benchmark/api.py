@@ -16,6 +16,11 @@ from .workflows.command import CommandResult, Watcher
 def execute(options: Options, watcher: Watcher) -> CommandResult:
     """Each workflow is imported only when it runs, since some need heavy libraries."""
     install()
+    options.validate_check_flags(options.mode)
+    if options.mode == "check":
+        from .check.run import run_check
+
+        return run_check(options, watcher)
     if options.download:
         from .workflows.download import run_download
 

@@ -115,6 +115,10 @@ class RunFolder:
     def has_loads(self) -> bool:
         return any(self.root.glob("performances/*/loads/*.json"))
 
+    @property
+    def is_check(self) -> bool:
+        return (self.root / "checks").is_dir()
+
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Only one process writes a run. The system drops the lock when that process ends."""

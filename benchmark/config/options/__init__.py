@@ -13,6 +13,7 @@ from typing import Any
 
 from ...core.errors import ConfigError, check_keys, suggestion
 from ...core.redaction import HIDDEN, redacted
+from .check import DeploymentCheck
 from .code import CodeGrading
 from .compare import Comparison
 from .custom import OwnData
@@ -27,7 +28,18 @@ def flag_name(option: str) -> str:
 
 
 @dataclass(frozen=True)
-class Options(Selection, OwnData, ModelOverrides, JudgeOverrides, CodeGrading, Execution, LoadTest, Comparison, Lookup):
+class Options(
+    Selection,
+    OwnData,
+    ModelOverrides,
+    JudgeOverrides,
+    CodeGrading,
+    Execution,
+    LoadTest,
+    DeploymentCheck,
+    Comparison,
+    Lookup,
+):
     @classmethod
     def from_keywords(cls, keywords: dict[str, Any]) -> Options:
         """Options from Python values: paths may be `Path`s, and one item may stand for a list."""

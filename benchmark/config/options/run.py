@@ -7,7 +7,7 @@ from typing import Any
 
 from .flag import flag, json_object, number
 
-MODES = ("all", "infer", "judge", "infer_judge", "eval", "viz", "perf", "perf_viz")
+MODES = ("all", "infer", "judge", "infer_judge", "eval", "viz", "perf", "perf_viz", "check")
 DATA_SOURCES = ("huggingface", "modelscope")
 LATEST = "latest"
 FOR_EACH_SERVER = ("url", "api_key")  # a list only where there are several

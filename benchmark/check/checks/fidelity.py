@@ -1,0 +1,106 @@
+"""`fidelity`: the server's next-token probabilities are those of its reference."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ...config.options.check import DEFAULT_MAX_KL
+from ...core.decision import decide_on_loss
+from ...core.messages import as_messages
+from ...core.replies import Reply
+from .. import baseline
+from ..divergence import LEAST_PROMPTS, Divergence, divergence, has_logprobs, shown
+from ..finding import Finding
+from ..prompts import VARIED
+from ..server import Server, generated
+from ..store import Record
+
+_CLEARLY = 2  # times the noise floor
+_ABOUT_THE_LIMIT = (
+    f"Honest 4-bit builds exceed the default limit of {DEFAULT_MAX_KL}, which was set with a small model on a CPU; "
+    "--max-kl sets another. KL is a distance: it does not say how much accuracy is lost."
+)
+_FIX_WEIGHTS = "Compare the weights and their precision, the KV cache's type, the RoPE settings and the chat template."
+_FIX_TEMPLATE = "Compare the chat templates, their default system prompts, and whether BOS is added twice."
+_FIX_LOGPROBS = "Let it return raw `top_logprobs`, and turn speculative decoding off."
+
+
+async def check(server: Server, reference: Record | None, max_kl: float) -> Finding:
+    found = await baseline.alone(server)
+    expected = reference and baseline.saved(reference, "alone")
+    again = reference and baseline.saved(reference, "loaded", baseline.LOADED_PROMPTS)
+    if not reference:
+        await baseline.complete(server)
+        return Finding("skipped", "There is no reference. This run is saved as one, for --against.")
+    if not expected or not again:
+        return Finding("cannot measure", "The saved reference lacks replies.", "Check the reference again.")
+    thinks = server.thinks or any(reply.reasoning.strip() for reply in expected)
+    measured, floor = divergence(expected, found, thinks), divergence(expected, again, thinks)
+    counts = [
+        (ours.usage.input_tokens, theirs.usage.input_tokens)
+        for ours, theirs in zip(expected, found, strict=True)
+        if ours.usage.input_tokens and theirs.usage.input_tokens
+    ]
+    unequal = [pair for pair in counts if pair[0] != pair[1]]
+    without = [name for name, side in (("reference", expected), ("server", found)) if not has_logprobs(side)]
+    if without:
+        evidence = f"No usable log-probabilities come from the {' or the '.join(without)}."
+        finding = Finding("cannot measure", evidence, _FIX_LOGPROBS)
+    else:
+        finding = _judge(measured, floor, max_kl)
+    if unequal:
+        words = "Prompt token counts differ on {} of {} prompts, such as {} on the reference and {} here."
+        evidence = words.format(len(unequal), len(counts), *unequal[0])
+        finding = Finding("fail", f"{evidence} {finding.evidence}", _FIX_TEMPLATE)
+    else:
+        finding.evidence += " Prompt token counts are equal." if counts else " Prompt tokens are not counted."
+    finding.figures = {
+        "kl": None if without else measured.kl,
+        "kl_ci95": None if without else measured.interval,
+        "max_kl": max_kl,
+        "top1_agreement": None if without else measured.agreement,
+        "noise_floor": None if "reference" in without else floor.kl,
+        "noise_floor_ci95": None if "reference" in without else floor.interval,
+        "prompts": measured.prompts,
+        "positions": measured.positions,
+        "prompt_tokens_equal": not unequal if counts else None,
+        "replies": _side_by_side(expected, found, measured),
+    }
+    return finding
+
+
+def _judge(measured: Divergence, floor: Divergence, max_kl: float) -> Finding:
+    if not measured.interval or not floor.interval:
+        evidence = f"Fewer than {LEAST_PROMPTS} prompts gave positions to compare, beyond any stock opening."
+        return Finding("cannot measure", evidence, "For a reasoning model, turn thinking off with --generation-kwargs.")
+    evidence = (
+        f"Mean KL is {shown(measured)} over {measured.positions:,} positions of {measured.prompts} prompts, against "
+        f"a limit of {max_kl:g}. Top-1 agreement is {measured.agreement:.1%}. The reference's own noise floor is "
+        f"{floor.kl:.2g}."
+    )
+    noise = _CLEARLY * floor.interval[1]
+    if decide_on_loss(measured.interval, max(max_kl, noise)) == "fail":
+        return Finding("fail", evidence, f"{_FIX_WEIGHTS} {_ABOUT_THE_LIMIT}")
+    if noise > max_kl:
+        fix = f"Use a quieter reference, or a --max-kl above {noise:.2g}."
+        return Finding("cannot measure", f"{evidence} That floor is too near the limit.", fix)
+    if decide_on_loss(measured.interval, max_kl) == "pass":
+        return Finding("pass", evidence)
+    return Finding("cannot measure", f"{evidence} The interval spans the limit.", _ABOUT_THE_LIMIT)
+
+
+def _side_by_side(expected: Sequence[Reply], found: Sequence[Reply], measured: Divergence) -> list[dict[str, object]]:
+    """For each prompt: the tokens up to where the replies part, and what each server made of that place."""
+    rows: list[dict[str, object]] = []
+    for prompt, ours, theirs, places in zip(VARIED, expected, found, measured.places, strict=True):
+        last = max(0, len(places) - 1)
+        sides = {
+            name: {
+                "prompt_tokens": reply.usage.input_tokens,
+                "rest": "".join(each.token for each in reply.logprobs[last + 1 :]) if places else generated(reply),
+                "top": reply.logprobs[last].top[:5] if places else (),
+            }
+            for name, reply in (("reference", ours), ("server", theirs))
+        }
+        rows.append({"prompt": as_messages(prompt)[-1].text.rpartition("\n")[2], "places": places, **sides})
+    return rows

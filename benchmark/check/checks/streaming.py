@@ -1,0 +1,48 @@
+"""`streaming`: streamed and whole replies agree."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ...models.engine.faults import Fault
+from ..finding import Example, Finding
+from ..noise import ROUNDS, compare, what_differs
+from ..prompts import STREAMED
+from ..server import SHORT_REPLY, Server, is_refusal
+from ..store import Probe
+
+_FIX = "Check the server's streaming parsers and any proxy in front of it. Until then, leave `stream` off."
+
+
+async def check(server: Server) -> Finding:
+    # The first may end, so that its answer and finish reason are compared too.
+    limits = [server.room_for(SHORT_REPLY), *[server.span] * (len(STREAMED) - 1)]
+    probes = [Probe(f"whole/{n}", *each, server.plain) for n, each in enumerate(zip(STREAMED, limits, strict=True))]
+    return await streamed_alike(server, probes, _FIX)
+
+
+async def streamed_alike(server: Server, probes: Sequence[Probe], fix: str) -> Finding:
+    if not server.can_stream:
+        return Finding("skipped", "This model's class cannot be told to stream.")
+    same = 0
+    for probe in probes:
+        whole, twin = await server.ask(probe), probe.again("streamed", stream=True)
+        try:
+            streamed = await server.ask(twin)
+        except Fault as fault:
+            if is_refusal(fault):
+                return Finding("skipped", f"The server refuses to stream it: {fault.message}")
+            await server.confirm_alive()
+            return Finding("fail", f"A request that works whole fails when it is streamed: {fault.message}", fix)
+        outcome = await compare(server, probe, twin)
+        if outcome == "different":
+            evidence = (
+                f"A whole reply was the same {ROUNDS} times, and the streamed one differed from it each time, in its "
+                f"{what_differs(whole, streamed)}."
+            )
+            return Finding("fail", evidence, fix, [Example.of(probe, whole=whole, streamed=streamed)])
+        same += outcome == "same"
+    if not same:
+        return Finding("cannot measure", "Whole replies vary too much from run to run to hold streamed ones to them.")
+    noisy = "; the rest vary from run to run anyway" if same < len(probes) else ""
+    return Finding("pass", f"{same} of {len(probes)} replies were the same streamed and whole{noisy}.")
