@@ -74,9 +74,9 @@ def llama_server(
 
 
 @contextmanager
-def ollama(lab: Lab, contexts: Mapping[str, int]) -> Iterator[str]:
-    """Ollama, serving the checkpoint under each name in `contexts`, with that many tokens of context."""
-    program, source, port = lab.need("--ollama"), lab.need("--checkpoint"), free_port()
+def ollama(lab: Lab, contexts: Mapping[str, int], *parameters: str, gguf: Path | None = None) -> Iterator[str]:
+    """Ollama, serving the checkpoint or `gguf` under each name in `contexts`, with that many tokens of context."""
+    program, source, port = lab.need("--ollama"), gguf or lab.need("--checkpoint"), free_port()
     home = lab.folder / "ollama"
     home.mkdir(exist_ok=True)
     env = {"HOME": str(home), "OLLAMA_MODELS": str(home / "models"), "OLLAMA_HOST": f"127.0.0.1:{port}"}
@@ -85,6 +85,7 @@ def ollama(lab: Lab, contexts: Mapping[str, int]) -> Iterator[str]:
         for name, context in contexts.items():
             lines = [f"FROM {source}", f'TEMPLATE """{_CHAT_TEMPLATE}"""', "PARAMETER stop <|im_end|>"]
             lines += ["PARAMETER num_thread 1", f"PARAMETER num_ctx {context}"]
+            lines += [f"PARAMETER {each}" for each in parameters]
             (home / "Modelfile").write_text("\n".join(lines))
             create = [program, "create", name, "-f", home / "Modelfile"]
             subprocess.run(create, env=os.environ | env, check=True, capture_output=True)
