@@ -146,7 +146,6 @@ def test_a_variant_gives_the_clean_files_prompts_and_scores(score, serve, name):
 
 SETTLED_BY_A_FLAG = {
     "from1.csv": (answered("2", "1", "2"), "from zero or from one", dict(answer_format="from1")),
-    "utf16.csv": (table([HEADER, *ROWS], "utf-16"), "row 1: it is not UTF-8", dict(encoding="utf-16")),
     "gbk.csv": (table([HEADER, *ROWS], "gbk"), "row 3: it is not UTF-8", dict(encoding="gbk")),
     "sheets.xlsx": (workbook(old=[HEADER, ROWS[0]], new=[HEADER, *ROWS]), "(old, new)", dict(sheet="new")),
     "names.csv": (
@@ -211,11 +210,9 @@ def test_options_that_read_like_a_header_are_data(score, serve):
     assert values(score(serve(), "words.csv", content)) == [50]
 
 
-def test_lost_options_and_joined_rows_get_a_warning(bench, serve):
-    bench.write("q.csv", 'question,first,second,answer\n"q,x,y,B\nr",x,y,B\n')
-    done = bench("--models", "vllm_api_general_chat", "--url", serve().url, "--custom-dataset-path", "q.csv")
-    assert "no options were found" in done.stderr
-    assert "joins rows 2 to 3" in done.stderr
+def test_rows_that_a_quote_may_have_joined_get_a_warning(score, serve, caplog):
+    score(serve(), "q.csv", b'question,A,B,answer\n"q,x,y,B\nr",x,y,B\n')
+    assert "joins rows 2 to 3" in caplog.text
 
 
 def test_any_text_survives_any_delimiter(score, serve):

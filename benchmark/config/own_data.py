@@ -11,12 +11,19 @@ from .options import Options, flag_name
 
 Entry = dict[str, Any]
 LOADER = "QuestionFile"
-_KEYS = ("data_type", "columns", "answer_format", "encoding", "sheet", "meta_path", "infer_method")
+_KEYS = ("data_type", "columns", "answer_format", "encoding", "sheet", "meta_path", "infer_method", "schema")
+# By option, the key that it sets in such an entry.
+_KEY_OF_OPTION = {f"custom_dataset_{key}": key for key in _KEYS} | {key: key for key in ("judge_rubric", "judge_scale")}
 
 
 def flagged_entry(options: Options) -> Entry:
-    path = Path(options.custom_dataset_path or "").expanduser()
-    return {"path": str(path.absolute() if path.exists() else path)}  # what is here outranks --data-dir
+    return {"path": _here_first(options.custom_dataset_path or "")}
+
+
+def _here_first(name: str) -> str:
+    """What is in the current folder outranks --data-dir."""
+    path = Path(name).expanduser()
+    return str(path.absolute() if path.exists() else path)
 
 
 def complete_entries(datasets: list[Entry], options: Options) -> None:
@@ -26,20 +33,28 @@ def complete_entries(datasets: list[Entry], options: Options) -> None:
             entry["type"] = LOADER
             entry.setdefault("abbr", Path(path).name.lstrip(".").partition(".")[0])
     files = [entry for entry in datasets if entry.get("type") == LOADER]
-    for key in _KEYS:
-        option = f"custom_dataset_{key}"
+    for option, key in _KEY_OF_OPTION.items():
         if not (value := getattr(options, option)):
             continue
         if not files:
             raise ConfigError(f"{flag_name(option)} needs --custom-dataset-path, or an entry with only a `path`.")
+        if key in ("schema", "judge_rubric"):
+            value = _here_first(value)
         for entry in files:
             entry[key] = _column_names(value) if key == "columns" else value
-    wants_judge = options.judge_url or options.judge_model
-    # Beside a benchmark that has a judge, the judge's flags are that benchmark's.
-    if wants_judge and not any(entry.get("judge_infer_cfg") for entry in datasets):
-        for entry in files:
-            if len(files) == 1 or entry.get("data_type") == "qa":
-                entry["judge_infer_cfg"] = {"inferencer": "GenInferencer"}
+    if options.system_prompt:
+        for entry in datasets:
+            entry["infer_cfg"] = {**(entry.get("infer_cfg") or {}), "system_prompt": options.system_prompt}
+    _add_judges(datasets, files, wanted=bool(options.judge_url or options.judge_model))
+
+
+def _add_judges(datasets: list[Entry], files: list[Entry], wanted: bool) -> None:
+    judged = [entry for entry in files if entry.get("judge_rubric")]
+    # Beside a dataset that has a judge, the judge's flags are that dataset's.
+    if wanted and not judged and not any(entry.get("judge_infer_cfg") for entry in datasets):
+        judged = [entry for entry in files if len(files) == 1 or entry.get("data_type") == "qa"]
+    for entry in judged:
+        entry.setdefault("judge_infer_cfg", {"inferencer": "GenInferencer"})
 
 
 def _column_names(words: list[Any]) -> dict[str, str]:

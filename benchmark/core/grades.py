@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -10,6 +10,14 @@ from .replies import Usage, known_sum
 
 Row = dict[str, Any]
 Outcome = Literal["correct", "wrong", "truncated", "unparsed", "rejected", "failed"]
+Confusion = dict[str, dict[str, int]]  # reference -> answer -> samples
+
+
+class Cell(NamedTuple):
+    """As a grade's `pooled`, it gives the result a confusion matrix."""
+
+    reference: str
+    answer: str
 
 
 class Grade(Struct, frozen=True):
@@ -98,6 +106,7 @@ class Result(Struct, frozen=True, kw_only=True):
     max_out_len: int | None = None
     identical_repeats: bool = False
     confidential: bool = False  # its questions must not be published
+    confusion: Confusion | None = None
     parts: list[Result] = []  # one for each category of the dataset
 
     @property

@@ -22,7 +22,7 @@ from .base import BaseDataset
 
 Postprocess = Callable[[Any], Any]
 _ENTRY_KEYS = ("type", "abbr", "reader_cfg", "infer_cfg", "eval_cfg", "judge_infer_cfg", "n", "k")
-_INFER_KEYS = ("prompt_template", "ice_template", "retriever", "inferencer")
+_INFER_KEYS = ("prompt_template", "ice_template", "retriever", "inferencer", "system_prompt")
 _EVAL_KEYS = (
     "evaluator",
     "pred_postprocessor",
@@ -172,12 +172,13 @@ def _build(cfg: dict[str, Any]) -> DatasetEntry:
 
 def _check_prompts(dataset: BaseDataset, prompter: Prompter, inferencer: BaseInferencer) -> None:
     placeholders = prompter.template.columns
+    prompter.check_placeholders(prompter.row(0))
     named = sorted(filter(str.isidentifier, placeholders))
-    if named and type(inferencer) is GenInferencer and prompter.row(0).keys().isdisjoint(placeholders):
+    is_known = type(inferencer) is GenInferencer and prompter.template.placeholders is not None
+    if is_known and placeholders.isdisjoint(prompter.row(0)) and (named or dataset.reader.available > 1):
         columns = ", ".join(dataset.test.column_names)
-        raise ConfigError(
-            f"Its prompt would be the same for every row: no column is called `{named[0]}`, only: {columns}."
-        )
+        cause = f"no column is called `{named[0]}`, only" if named else "it has no {placeholder} for any of"
+        raise ConfigError(f"Its prompt would be the same for every row: {cause}: {columns}.")
     for name in dataset.reader.input_columns:
         if name in placeholders and name not in prompter.row(0):
             hint = suggestion(name, dataset.test.column_names)

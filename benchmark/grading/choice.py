@@ -13,6 +13,7 @@ from .extracted import Extracted
 from .number import extract_number
 from .reply import NO_ANSWER, UNDECIDED, gives_up, is_asserted, is_counterfactual, last_sentence, read_reply, revises
 
+REVISION = 2
 _SHORT = 48  # characters
 
 

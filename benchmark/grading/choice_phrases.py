@@ -19,8 +19,8 @@ _IS = rf"(?:is|are|remains|becomes|(?:should|must|would|will|(?:has|seems|appear
 MARKER = pattern(
     "(?i)",
     either(
-        rf"(?<![a-z/])(?:answers?|ans|my choice|{_BEST}[ _](?:option|choice|letter|one|statement|response))(?![a-z])"
-        + ANSWER_NOTE
+        rf"(?<![a-z/])(?:answers?|ans|my choice|{_BEST}[ _](?:options?|choices?|letter|one|statement|response))"
+        + f"(?![a-z]){ANSWER_NOTE}"
         + either(
             r"[*_\"'\]} ]{0,4}(?:[:=>—–|]|-(?= )|(?=\r?\n)|(?<=\]))|'s\b",
             r"(?: (?:to|for|here|among|from|that|which|in|of|based|choice|option)\b[^.\n:]{0,80}?)?"

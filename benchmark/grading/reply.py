@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from .extracted import Extracted
 from .patterns import either, pattern
-from .reasoning import OTHER_THOUGHTS, split_reasoning
+from .reasoning import without_thoughts
 
 NO_ANSWER = Extracted("")
 UNDECIDED = Extracted("", "undecided")  # the reply names several answers, or one that was not offered
@@ -15,6 +15,7 @@ UNDECIDED = Extracted("", "undecided")  # the reply names several answers, or on
 # Parts of each extractor's marker.
 ANSWER_NOTE = r"(?: \([A-Za-z][^()\n]{1,40}\)(?=\*{0,2}:))?"  # Answer (in dollars):
 NOT_THIS_BUT = r"(?:(?:不是|[并並]非)[^，,。\n]{1,20}[，,]而)?"  # 答案不是3，而是4
+DOUBT = pattern(r"(?i)\b(?:not|no|never|cannot|unable|sorry|refuse|decline|wrong|incorrect)\b|n['’]t|[?？不无]")
 
 # One character for one, so that spans hold for the original text.
 _PLAIN_FORMS = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code) != "，"} | {
@@ -101,9 +102,7 @@ _LONGEST_PREAMBLE = 160
 
 def read_reply(text: str, read: Callable[[str], Extracted]) -> Extracted:
     """What `read` finds in the reply proper: after any reasoning, and before any further question."""
-    reply = split_reasoning(text)[1]
-    for tags in OTHER_THOUGHTS:
-        reply = split_reasoning(reply, *tags)[1]
+    reply = without_thoughts(text)
     found = _first_answer(plain := _plain(reply), read)
     if found and found.span and _RETRACTION.search(plain, found.span[1]) and gives_up(plain[found.span[1] :]):
         return UNDECIDED

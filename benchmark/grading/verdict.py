@@ -6,7 +6,9 @@ import re
 from collections.abc import Mapping
 
 from .extracted import Extracted
-from .reasoning import split_reasoning
+from .reasoning import without_thoughts
+
+REVISION = 2
 
 _LABEL = re.compile(
     r"(?i)(?:(?:so|therefore|thus|hence),? )?(?:(?:the|my|final|overall|predicted|candidate's|model's) ){0,3}"
@@ -20,6 +22,14 @@ _NAMED = re.compile(r"(?i)(?:^|[,.] )(?:\w{1,9} ){0,2}(?:verdict|grade|judge?men
 _DECORATION = re.compile(r"[*`\"#${}]|(?<!\w)'|'(?!s\b)|\\boxed|\\text|</?\|?\w{1,20}\|?>")
 _NO_TEXT = re.compile(r"```\w*|[-{}]*")
 _RATINGS = (re.compile(r"\[\[(\d{1,3}(?:\.\d{0,3})?)\]\]"), re.compile(r"\[(\d{1,3}(?:\.\d{0,3})?)\]"))
+_RATED = (
+    r"[\s*_`\"\[]{0,6}(\d{1,3}(?:\.\d{1,3})?)[*\]]{0,4}(?: ?(?:/|out of) ?(\d{1,3}))?(?!\d|\.\d| ?(?:[-–]|or|to) ?\d)"
+)
+_NAMED_RATINGS = (
+    rf"\[\[{_RATED}",
+    rf"(?i)(?:\b(?:rating|score|grade)|评分|得分)[*_\"]{{0,3}}(?: is|[:：]){_RATED}",
+    rf"(?:\A|\n){_RATED}[.*\s分]{{0,6}}\Z",
+)
 _LONGEST = 200  # characters that a line which gives a verdict is read for
 
 
@@ -28,7 +38,7 @@ def read_verdict(text: str, letters: Mapping[str, str]) -> Extracted:
 
     A judge discusses the question's own options too. So a verdict must stand by itself, first or last, or be named.
     """
-    lines = [line for line in map(str.strip, split_reasoning(text)[1].splitlines()) if not _NO_TEXT.fullmatch(line)]
+    lines = [line for line in map(str.strip, without_thoughts(text).splitlines()) if not _NO_TEXT.fullmatch(line)]
     if not lines:
         return Extracted("")
     last_sentence = re.split(r"(?<=\w\w[.!])\s|。(?=.)", lines[-1][-_LONGEST:])[-1]
@@ -59,8 +69,22 @@ def _alone(line: str, letters: Mapping[str, str]) -> str:
 
 def read_rating(text: str, lowest: float, highest: float) -> Extracted:
     """FastChat's rule: the first [[n]], or else the first [n]. A number off the scale is no rating."""
-    text = split_reasoning(text)[1]
+    text = without_thoughts(text)
     match = next(filter(None, (pattern.search(text) for pattern in _RATINGS)), None)
     if match and lowest <= float(match[1]) <= highest:
         return Extracted(match[1], "rating", match.span(1))
+    return Extracted("")
+
+
+def read_last_rating(text: str, lowest: float, highest: float) -> Extracted:
+    """The last [[n]]; else the last named rating; else a number alone on the last line. It must be on the scale.
+
+    The last, because a judge may first quote a rating that the judged reply gave itself.
+    """
+    text = without_thoughts(text)
+    for pattern in _NAMED_RATINGS:
+        if found := re.findall(pattern, text):
+            rating, out_of = found[-1]
+            on_scale = lowest <= float(rating) <= highest and float(out_of or highest) == highest
+            return Extracted(f"{float(rating):g}" if on_scale else "", "rating")
     return Extracted("")

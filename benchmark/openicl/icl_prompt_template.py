@@ -14,6 +14,7 @@ from ..utils.prompt import Dialogue, Section, Turn
 _SECTIONS: tuple[Section, ...] = ("begin", "round", "end")
 _TURN_KEYS = ("role", "prompt", "fallback_role", "begin", "end")
 _PLACEHOLDER = r"\{[^{}]+\}"
+_LATEX = r"\\[A-Za-z]+(?:\{[^{}]*\})+|[\^_]\{[^{}]*\}"
 
 
 class TextTemplate:
@@ -28,6 +29,12 @@ class TextTemplate:
         self._slots = [(i, None if part == ice_token else part[1:-1]) for i, part in enumerate(self._parts) if i % 2]
         self.takes_examples = any(name is None for _, name in self._slots)
         self.columns = {name for _, name in self._slots if name}
+        self._text = text
+
+    @property
+    def placeholders(self) -> frozenset[str]:
+        """The `columns` that can only be meant as such, unlike the argument in `\\boxed{x}`."""
+        return frozenset(name[1:-1] for name in re.findall(_PLACEHOLDER, re.sub(_LATEX, "", self._text)))
 
     def fill(self, row: Row, examples: str = "") -> str:
         parts = self._parts.copy()
@@ -87,7 +94,8 @@ def _turn(item: Any, section: Section) -> Turn:
 
 class BasePromptTemplate:
     takes_examples = False
-    columns: frozenset[str] = frozenset()  # its placeholders, where known
+    columns: frozenset[str] = frozenset()  # all that it has in braces, where known
+    placeholders: frozenset[str] | None = None  # as `TextTemplate.placeholders`; None where they are not known
     hides_gold = True  # the output column is blanked in the question
     may_show_images = False  # then every row is rendered before the first request, to check them
 
@@ -96,6 +104,10 @@ class BasePromptTemplate:
 
     def render_example(self, row: Row, label: Any = None) -> Dialogue:
         return self.render(row, label=label)
+
+    def request_fields(self, row: Row) -> dict[str, Any] | None:
+        """Fields of this row's request, such as `response_format`."""
+        return None
 
     @property
     def labels(self) -> list[Any]:
@@ -113,6 +125,8 @@ class PromptTemplate(BasePromptTemplate):
         self._forms = {label: _Form(form, ice_token, sep_token) for label, form in forms.items()}
         self._first = next(iter(self._forms.values()))
         self.columns = frozenset(name for form in self._forms.values() for name in form.columns)
+        texts = (text for form in self._forms.values() for _, text in form.items)
+        self.placeholders = frozenset(name for text in texts for name in text.placeholders)
         self.takes_examples = all(form.takes_examples for form in self._forms.values())
         if ice_token and not all(form.takes_examples or form.is_dialogue for form in self._forms.values()):
             raise ConfigError(f"The template does not contain its `ice_token`, {ice_token}.")

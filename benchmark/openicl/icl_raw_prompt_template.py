@@ -42,6 +42,9 @@ class RawPromptTemplate(BasePromptTemplate):
         written = (item for item in messages if not isinstance(item, str) and "expand_column" not in item)
         contents = {message_turn(message).prompt for message in written}
         self._texts = {content: TextTemplate(content) for content in contents if format_variables}
+        if self._texts and not self.may_show_images:  # otherwise a row may also show through a column of messages
+            self.columns = frozenset(name for text in self._texts.values() for name in text.columns)
+            self.placeholders = frozenset(name for text in self._texts.values() for name in text.placeholders)
 
     def render(self, row: Row, examples: Dialogue = "", label: Any = None) -> Dialogue:
         # As examples, the turns are all sent: a closing `assistant` message is not cut off as the reply.

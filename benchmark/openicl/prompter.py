@@ -8,9 +8,10 @@ from typing import Any
 from ..core.errors import ConfigError, user_code
 from ..core.grades import Row
 from ..core.registry import ICL_PROMPT_TEMPLATES, ICL_RETRIEVERS
-from ..utils.prompt import Dialogue
+from ..utils.prompt import Dialogue, with_system_prompt
 from .icl_dataset_reader import DatasetReader
 from .icl_prompt_template import BasePromptTemplate
+from .placeholders import check_spelling
 
 
 class Prompter:
@@ -19,6 +20,7 @@ class Prompter:
     def __init__(self, dataset: Any, infer_cfg: dict[str, Any]) -> None:
         self.reader: DatasetReader = dataset.reader
         self.abbr: str = dataset.abbr
+        self.system_prompt: str | None = infer_cfg.get("system_prompt")
         ice, main = (
             ICL_PROMPT_TEMPLATES.build(cfg) if (cfg := infer_cfg.get(key)) else None
             for key in ("ice_template", "prompt_template")
@@ -51,6 +53,11 @@ class Prompter:
             if len(ids)
         )
 
+    def check_placeholders(self, row: Row) -> None:
+        """Refuses a misspelt name in either template."""
+        for template in filter(None, (self.template, self._ice_template)):
+            check_spelling(template.placeholders or (), row)
+
     def row(self, position: int) -> Row:
         """A test row, with the two columns that every template may use."""
         row = self.reader.test[position]
@@ -59,7 +66,8 @@ class Prompter:
         return row
 
     def dialogue(self, position: int, row: Row, label: Any = None) -> Dialogue:
-        return self.template.render(row, self.examples(position), label)
+        dialogue = self.template.render(row, self.examples(position), label)
+        return with_system_prompt(dialogue, self.system_prompt) if self.system_prompt else dialogue
 
     def examples(self, position: int) -> Dialogue:
         ids = self.example_ids[position]

@@ -51,6 +51,11 @@ class Summary:
             for metric in result.metrics or [None]  # type: ignore[list-item]
         ]
         content = {"format": FORMAT, "complete": self.complete, "stamp": self.stamp, "rows": rows}
+        content["confusion"] = [
+            {"model": result.model, "dataset": result.dataset, "matrix": result.confusion}
+            for result in self.results.values()
+            if result.confusion
+        ]
         names = (
             "groups",
             "notes",

@@ -13,6 +13,7 @@ from msgspec import structs
 from ..calculators.tally import Scored, Tally, averaged_name
 from ..core.grades import Counts, Metric, Result, Row, SampleScore
 from ..core.registry import TASKS
+from ..grading.confusion import confusion_matrix
 from ..openicl.table import encode
 from .grader import LONGEST_ANSWER, Grader
 from .reading import Assessment
@@ -50,6 +51,7 @@ class OpenICLEvalTask:
             mode=self.job.inferencer.mode,
             metrics=self._metrics(self._whole),
             counts=self._whole.counts,
+            confusion=confusion_matrix(self._whole.pooled) or None,
             questions=self.job.size,
             repeats=self.job.repeats,
             settings=self.job.settings or None,
@@ -67,6 +69,7 @@ class OpenICLEvalTask:
                     dataset=f"{self.abbr}_{name}",
                     metrics=self._metrics(tally),
                     counts=tally.counts,
+                    confusion=confusion_matrix(tally.pooled) or None,
                     questions=tally.counts.samples // self.job.repeats,
                 )
                 for name, tally in self._parts.items()

@@ -13,7 +13,7 @@ from ..core.grades import Counts, Row
 from ..core.registry import ICL_INFERENCERS
 from ..core.replies import Question, Reply, Request, Send
 from ..datasets.entry import Grading, build_grading
-from ..grading.reasoning import split_reasoning
+from ..grading.reasoning import thought_apart
 from ..models.engine.faults import Cause, Fault
 from ..models.entry import ModelEntry
 from ..openicl.icl_evaluator import SampleEvaluator
@@ -69,7 +69,9 @@ class JudgeJob(Job):
     def check(self) -> None:
         try:
             self.inferencer.check(self.model.model)
-            if _STAND_IN not in str(self._render_with(0, [_STAND_IN])[0].origin_prompt()):
+            prompt = self._render_with(0, [_STAND_IN])[0].origin_prompt()
+            self.prompter.check_placeholders(self.prompter.row(0))
+            if _STAND_IN not in str(prompt):
                 raise ConfigError("Its prompt does not show the answer. Put {model_answer} in it.")
             if self.rule and not isinstance(self.rule.evaluator, SampleEvaluator):
                 raise ConfigError("The evaluator of `rule_first` must be a SampleEvaluator, as the shipped ones are.")
@@ -134,7 +136,7 @@ class JudgeJob(Job):
         """The verdict in a judge's reply, or the verdicts in a list of them."""
         if isinstance(text, list):
             return [self.verdict(each, row) for each in text]
-        text = split_reasoning(text)[1]  # AISBench stores the reasoning inside the prediction
+        text = thought_apart(text, cut_off=False)[1]  # AISBench stores the reasoning inside the prediction
         text = self.model.postprocess(text) if self.model.postprocess and text else text
         extract = self.dataset.grading.extract
         return extract(text, row) if extract and not is_blank(text) else text

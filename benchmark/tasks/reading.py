@@ -57,7 +57,7 @@ def final_text(job: Job, line: Prediction, reply: StoredReply) -> Any:
     text = reply.prediction
     if not isinstance(text, str):
         return text
-    if not line.fingerprint:  # other tools store the reasoning inside the prediction
+    if not reply.reasoning:  # other tools, and releases that did not know its format, store it in the prediction
         text = thought_apart(text, cut_off=False)[1]
     # Where the chat template opens the thought, a cut-off reply with no closing tag is all thought.
     thinks_first = job.answers.unopened_thoughts or job.model.policy.thinks_first

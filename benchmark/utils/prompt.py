@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from ..core.messages import Message
 
@@ -23,3 +23,13 @@ class Turn(Struct, frozen=True, gc=False):
 
 
 Dialogue = str | list[Turn]
+
+
+def with_system_prompt(dialogue: Dialogue, text: str) -> list[Turn]:
+    """The text goes before a system message that is already there, since many chat templates take only one."""
+    turns = [Turn("HUMAN", dialogue)] if isinstance(dialogue, str) else dialogue
+    if not turns or turns[0].role != "SYSTEM":
+        return [Turn("SYSTEM", text, "begin", "HUMAN"), *turns]
+    first, joined = turns[0], f"{text}\n\n{turns[0].prompt}"
+    message = first.message and structs.replace(first.message, content=joined)
+    return [structs.replace(first, prompt=joined, message=message), *turns[1:]]

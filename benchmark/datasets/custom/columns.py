@@ -2,44 +2,57 @@
 
 from __future__ import annotations
 
-import ast
-import json
-import re
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from string import ascii_uppercase
-from typing import Any
+from typing import Any, Literal, NamedTuple
 from unicodedata import normalize
 
 from ...core.errors import suggestion
 from ...core.grades import Row
-from ...core.messages import from_openai
-from .records import Header, as_text, column_key
+from .cells import RowError, choice_list, json_object, message_list, output_limit, paragraphs, structured
+from .records import QUESTION_NAMES, DataFile, Header, as_text, column_key
 
-# What a column means -> the names that say so, best first.
-NAMES: dict[str, tuple[str, ...]] = {
-    "question": ("question",),
-    "messages": ("messages",),
-    "answer": ("answer",),
-    "choices": ("choices", "options"),
-    "category": ("category", "subject"),
-    "max_tokens": ("max_tokens", "max_out_len"),
-    **{
-        letter: tuple(f"{prefix}{letter.lower()}" for prefix in ("", "option_", "option", "choice_", "choice", "选项"))
-        for letter in ascii_uppercase
-    },
+
+class Column(NamedTuple):
+    names: tuple[str, ...]  # the headers that say so, best first, as `column_key` writes them
+    # A "prompt" column is shown by the template. A "request" column is sent as a field of that name.
+    use: Literal["prompt", "request", "other"]
+    read: Callable[[Any, DataFile], Any] | None = None  # from a cell to the row's value; None where `Layout` does that
+
+
+_OPTION_WORDS = ("option", "choice", "candidate", "opt", "选项")
+
+
+def _option_names(position: int, first_number: int = 1) -> tuple[str, ...]:
+    letter = ascii_uppercase[position].lower()
+    lettered = [f"{word}{gap}{letter}" for word in (*_OPTION_WORDS, "answer") for gap in ("_", "")]
+    numbered = [f"{word}{gap}{position + first_number}" for word in _OPTION_WORDS for gap in ("_", "")]
+    return (letter, *lettered, *numbered)
+
+
+_ANSWER_NAMES = ("answer", "answers", "correct_answer", "reference", "reference_answer", "expected_answer")
+# By meaning, which is the row's key and the user's word in --custom-dataset-columns.
+COLUMNS: dict[str, Column] = {
+    "question": Column(QUESTION_NAMES, "prompt"),
+    "messages": Column(("messages",), "prompt"),
+    "answer": Column((*_ANSWER_NAMES, "ground_truth", "答案", "正确答案", "标准答案", "参考答案"), "other"),
+    "choices": Column(("choices", "options", "candidates", "选项"), "other"),
+    **{letter: Column(_option_names(position), "prompt") for position, letter in enumerate(ascii_uppercase)},
+    "category": Column(("category", "subject", "类别", "分类", "科目"), "other", lambda cell, _: as_text(cell).strip()),
+    "max_out_len": Column(("max_tokens", "max_out_len"), "other", lambda cell, _: output_limit(cell)),
+    "system": Column(("system", "system_prompt", "系统提示"), "prompt", lambda cell, _: as_text(cell)),
+    "context": Column(("context", "contexts", "上下文", "背景"), "prompt", lambda cell, _: paragraphs(cell)),
+    "passage": Column(("passage", "passages", "材料", "文章"), "prompt", lambda cell, _: paragraphs(cell)),
+    "schema": Column(("schema", "json_schema"), "other", lambda cell, _: structured(cell)),
+    "response_format": Column(("response_format",), "request", lambda cell, _: json_object("response_format", cell)),
 }
-_QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
+_OF_A_HEADER = ("question", "messages", "answer", "choices", "category", "max_out_len", *ascii_uppercase)
 
 
-class RowError(Exception):
-    """The cause and the fix; the caller knows the file and the row."""
-
-
-def expected_columns(mapping: Mapping[str, str]) -> frozenset[str]:
+def expected_columns(columns: Mapping[str, Column], mapping: Mapping[str, str]) -> frozenset[str]:
     """The names that mark a header. A lone letter does not: it may be an answer."""
-    known = (name for names in NAMES.values() for name in names if len(name) > 1)
+    known = (name for meaning in _OF_A_HEADER for name in columns[meaning].names if name.upper() != meaning)
     return frozenset((*known, *map(column_key, mapping.values())))
 
 
@@ -49,41 +62,31 @@ def category_key(name: str) -> str:
     return " ".join(normalize("NFKC", name).casefold().rstrip(".。").split())
 
 
-def output_limit(value: Any) -> int | None:
-    if not (text := as_text(value).strip().removesuffix(".0")):
-        return None
-    if not text.isdecimal() or len(text) > 12 or not int(text):
-        raise RowError(f"`max_tokens` is {shown(text)}. It must be a whole number of at least 1.")
-    return int(text)
-
-
-def shown(value: Any) -> str:
-    text = as_text(value)
-    return repr(text if len(text) <= 60 else text[:60] + "…")
-
-
 class Layout:
     """The positions of one header's columns. `mapping` gives the user's name for a meaning."""
 
-    def __init__(self, header: Header, mapping: Mapping[str, str], needs_question: bool) -> None:
-        self.header, self._mapping = header, mapping
+    def __init__(self, header: Header, file: DataFile, columns: Mapping[str, Column], mapping: Mapping[str, str]):
+        self.header, self._file, self._mapping = header, file, mapping
         self._keys = [column_key(name) for name in header]
-        self._claimed = {column_key(name) for name in mapping.values()}
-        self.question, self.messages, self.answer, self.choices, self.category, self.limit = (
-            self._find(meaning) for meaning in ("question", "messages", "answer", "choices", "category", "max_tokens")
-        )
-        if needs_question and self.question is None and self.messages is None:
-            raise self.lacks("question")
-        letters = [self._find(letter) for letter in ascii_uppercase]
+        self._free = set(self._keys) - {column_key(name) for name in mapping.values()}
+        names = {meaning: column.names for meaning, column in columns.items()}
+        if not self._free.isdisjoint(_option_names(0, first_number=0)[-2 * len(_OPTION_WORDS) :]):
+            names |= {letter: _option_names(place, first_number=0) for place, letter in enumerate(ascii_uppercase)}
+        found = {meaning: self._find(meaning, names[meaning]) for meaning in columns}
+        letters = [found.pop(letter) for letter in ascii_uppercase]
         count = letters.index(None) if None in letters else len(letters)
         self._gap, self._past_gap = count, [p for p in letters[count + 1 : count + 2] if p is not None]
         self.options: list[int] = [position for position in letters[:count] if position is not None and count > 1]
-        used = {self.question, self.messages, self.answer, self.choices, self.category, self.limit, *self.options}
+        self.places = {meaning: position for meaning, position in found.items() if position is not None}
+        self.question, self.messages, self.answer = found["question"], found["messages"], found["answer"]
+        self._cells = [(name, place, read) for name, place in self.places.items() if (read := columns[name].read)]
+        used = {*self.places.values(), *self.options}
         self.others = [(name, position) for position, name in enumerate(header) if name and position not in used]
+        self.places |= dict(zip(ascii_uppercase, self.options, strict=False))
 
-    def _find(self, meaning: str) -> int | None:
+    def _find(self, meaning: str, names: Sequence[str]) -> int | None:
         mapped = self._mapping.get(meaning)
-        for name in [column_key(mapped)] if mapped else [n for n in NAMES[meaning] if n not in self._claimed]:
+        for name in [column_key(mapped)] if mapped else filter(self._free.__contains__, names):
             found = [position for position, key in enumerate(self._keys) if key == name]
             exact = [position for position in found if self.header[position] == mapped]
             if len(found := exact or found) > 1:
@@ -91,6 +94,10 @@ class Layout:
             if found:
                 return found[0]
         return None
+
+    @property
+    def numbers_options_from_one(self) -> bool:
+        return bool(self.options) and self._keys[self.options[0]].endswith("1")
 
     def lacks(self, meaning: str) -> RowError:
         name = self._mapping.get(meaning, meaning)
@@ -100,7 +107,7 @@ class Layout:
 
     def check_mapping(self) -> None:
         for meaning in self._mapping:
-            if self._find(meaning) is None and meaning not in ascii_uppercase[2:]:
+            if self._find(meaning, ()) is None and meaning not in ascii_uppercase[2:]:
                 raise self.lacks(meaning)
 
     def option_texts(self, values: Sequence[Any]) -> list[str]:
@@ -108,8 +115,8 @@ class Layout:
             if self._past_gap and any(as_text(values[position]).strip() for position in self._past_gap):
                 raise self.lacks(ascii_uppercase[self._gap])
             given: Sequence[Any] = [values[position] for position in self.options]
-        elif self.choices is not None:
-            given = _choice_list(values[self.choices])
+        elif "choices" in self.places:
+            given = choice_list(values[self.places["choices"]])
         else:
             return []
         texts = [text if type(text) is str else as_text(text) for text in given]
@@ -125,7 +132,7 @@ class Layout:
         row: Row = {name: values[position] for name, position in self.others} if self.others else {}
         answer = None if self.answer is None else values[self.answer]
         if self.messages is not None and values[self.messages]:
-            messages = row["messages"] = _messages(values[self.messages])
+            messages = row["messages"] = message_list(values[self.messages])
             if messages[-1]["role"] == "assistant":  # as in fine-tuning files, the reply is the reference
                 reply = messages.pop().get("content")
                 answer = reply if answer in (None, "") else answer
@@ -135,48 +142,6 @@ class Layout:
             text = row["question"] = text if type(text := values[position]) is str else as_text(text)
             if not text.strip():
                 raise RowError(f"`{self.header[position]}` is empty. Fill it in, or delete the row.")
-        if self.category is not None:
-            row["category"] = as_text(values[self.category]).strip()
-        if self.limit is not None:
-            row["max_out_len"] = output_limit(values[self.limit])
+        for meaning, position, read in self._cells:
+            row[meaning] = read(values[position], self._file)
         return row, answer
-
-
-def structured(value: Any) -> Any:
-    """A list in a cell is written as JSON, or as Python or NumPy prints it."""
-    if isinstance(value, str):
-        if "".join(_QUOTED.sub("", value).split()) == "[]":  # NumPy prints no commas
-            value = f"[{','.join(_QUOTED.findall(value))}]"
-        for parse in (json.loads, ast.literal_eval):
-            with suppress(ValueError, SyntaxError, RecursionError, MemoryError, TypeError):
-                return parse(value.strip())
-    return value
-
-
-def _choice_list(value: Any) -> Sequence[Any]:
-    choices = structured(value) if value else []
-    if isinstance(choices, dict) and "text" in choices:
-        choices = choices["text"]
-    elif isinstance(choices, dict) and "".join(sorted(map(str, choices))).upper() == ascii_uppercase[: len(choices)]:
-        choices = [choices[letter] for letter in sorted(choices)]
-    if not isinstance(choices, (list, tuple)) or len(choices) > len(ascii_uppercase):
-        raise RowError(f'the options are {shown(value)}. Write a list of at most 26, such as ["red", "blue"].')
-    return choices
-
-
-def _messages(value: Any) -> list[dict[str, Any]]:
-    given = structured(value)
-    if not (isinstance(given, list) and given and all(isinstance(message, dict) for message in given)):
-        raise RowError("`messages` must list objects with a `role` and text as `content`.")
-    messages = []
-    for message in given:
-        content = message.get("content")
-        if isinstance(content, list) and all(isinstance(part, dict) and part.get("text") for part in content):
-            content = "\n".join(str(part["text"]) for part in content)
-        others = {name: item for name, item in message.items() if name not in ("role", "content") and item is not None}
-        messages.append({"role": str(message.get("role")).lower(), "content": content, **others})
-        try:
-            from_openai(messages[-1])
-        except ValueError as error:
-            raise RowError(f"In `messages`: {error}") from None
-    return messages

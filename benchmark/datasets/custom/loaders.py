@@ -14,7 +14,7 @@ from ...core.registry import LOAD_DATASET
 from ...openicl.table import Table
 from ..base import BaseDataset, Benchmark
 from ..utils.datasets import candidates, get_data_path
-from .columns import RowError, output_limit
+from .cells import RowError, output_limit
 from .formats import read_records
 from .meta import read_meta
 from .records import DataFile, Header, column_key

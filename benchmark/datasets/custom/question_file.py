@@ -5,32 +5,36 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from string import ascii_uppercase
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ...core.errors import ConfigError, check_keys, suggestion
+from ...core.redaction import log
 from ...core.registry import LOAD_DATASET, check_arguments
 from ...openicl.table import Table
 from ..base import Benchmark
 from ..utils.datasets import get_data_path
+from ..utils.files import text_lines
 from ..utils.llm_judge import LLMJudgeCorrectEvaluator, get_a_or_b
-from .answers import FORMATS
-from .columns import NAMES, category_key, expected_columns
+from .cells import RowError, json_schema
+from .columns import COLUMNS, Column, category_key, expected_columns
+from .data_types import DATA_TYPES
+from .data_types.base import Settings
+from .data_types.choice import FORMATS
+from .formats import holds_only_text
 from .meta import read_meta
-from .prompts import JUDGE_TEMPLATE, TEMPLATES
+from .prompts import BACKGROUND, JUDGE_TEMPLATE
 from .questions import QuestionReader
 from .records import DataFile, column_key
 
-_GRADING: dict[str, dict[str, Any]] = {
-    "mcq": {"evaluator": "OptionSimAccEvaluator"},
-    "qa": {"evaluator": "AnyOfEvaluator", "pred_postprocessor": "plain_answer_postprocess"},
-    "number": {"evaluator": "NumberEvaluator", "pred_postprocessor": "gsm8k_postprocess"},
-    "math": {"evaluator": "MATHEvaluator", "pred_postprocessor": "math_postprocess_v2"},
-}
+if TYPE_CHECKING:
+    from .rubric import Rubric
+
 _JUDGED = {"evaluator": LLMJudgeCorrectEvaluator, "pred_postprocessor": get_a_or_b}
 # OpenCompass lets the meta file hold these as well.
 _META_KEYS = (
     *("data_type", "infer_method", "input_columns", "output_column", "options"),
     *("template", "human_prompt", "bot_prompt", "evaluator", "evaluator_kwargs", "test_range", "abbr"),
+    "schema",
 )
 
 
@@ -50,11 +54,13 @@ class QuestionFile(Benchmark):
         check_arguments(self.read, keys, "its entry", also=("path", "meta_path", "test_range"))
         super().__init__(abbr, reader_cfg | {"output_column": "answer"}, **keys)
         own = ("question", "messages", *ascii_uppercase, "max_out_len", "timestamp")
+        own += tuple(name for name, column in self._columns.items() if column.use != "other")
         inputs = [*self.reader.input_columns, *self._inputs, *(c for c in own if c in self._questions.columns)]
         if self._sampling.output_config:
             inputs.append("max_out_len")
         self.reader.input_columns = list(dict.fromkeys(inputs))
-        self.unscorable = self._questions.no_answers
+        needs_answers = not self._rubric or "reference" in self._rubric.placed(self._questions.meanings).values()
+        self.unscorable = self._questions.no_answers if needs_answers else None
 
     def _loader(self) -> Any:
         return self.read
@@ -76,46 +82,108 @@ class QuestionFile(Benchmark):
         bot_prompt: str | None = None,
         evaluator: Any = None,
         evaluator_kwargs: Mapping[str, Any] | None = None,
+        schema: str | dict[str, Any] | None = None,
+        judge_rubric: str | None = None,
+        judge_scale: str | None = None,
     ) -> Table:
-        _check_choice("data_type", data_type, tuple(TEMPLATES))
+        _check_choice("data_type", data_type, tuple(DATA_TYPES))
         _check_choice("answer_format", answer_format, FORMATS)
         _check_choice("infer_method", infer_method, ("gen",))
+        named_type = DATA_TYPES.get(data_type or "")
+        self._rubric = _rubric(judge_rubric, judge_scale)
+        self._columns = COLUMNS | (named_type.columns if named_type else {})
+        self._columns |= self._rubric.columns if self._rubric else {}
         mapping = dict(zip(ascii_uppercase, options, strict=False)) | (
             {"answer": output_column} if output_column else {}
         )
-        mapping |= {_meaning(key): str(name) for key, name in (columns or {}).items()}
-        check_keys(mapping, NAMES, "--custom-dataset-columns")
+        mapping |= {_meaning(key, self._columns): str(name) for key, name in (columns or {}).items()}
+        check_keys(mapping, self._columns, "--custom-dataset-columns")
         turns = [{"role": "HUMAN", "prompt": human_prompt}, {"role": "BOT", "prompt": bot_prompt or ""}]
         self._template = template or (human_prompt and {"round": turns})
         self._evaluator = evaluator and {"type": evaluator, **(evaluator_kwargs or {})}
         self._inputs = input_columns.split() if isinstance(input_columns, str) else list(input_columns)
-        expected = expected_columns(mapping) | {column_key(name) for name in self._inputs if len(name) > 1}
-        file = DataFile(self.path, expected, encoding, sheet, decimals_as_text=True)
-        self._questions = QuestionReader(file, mapping, data_type, answer_format, bool(self._template))
+        expected = expected_columns(self._columns, mapping) | {column_key(n) for n in self._inputs if len(n) > 1}
+        file = DataFile(self.path, expected, encoding, sheet, decimals_as_text=data_type != "json")
+        settings = Settings(answer_format, _schema(schema), holds_only_text(file))
+        self._questions = QuestionReader(file, self._columns, mapping, named_type, settings, bool(self._template))
         table = Table(self._questions.rows(), json_only=True)
         return self._sampling.apply(_only(table, subsets) if subsets else table)
 
     def complete(self, cfg: dict[str, Any]) -> dict[str, Any]:
         """What the entry does say is kept."""
-        kind, columns = self._questions.data_type or "qa", self._questions.columns
-        choices = kind == "mcq" and "A" in columns
-        default = TEMPLATES["qa" if kind == "mcq" and not choices else kind]
-        prompt = {"type": "QuestionTemplate", "template": self._template or default, "choices": choices}
-        eval_cfg = cfg.get("eval_cfg") or {}
-        grading = {"evaluator": self._evaluator} if self._evaluator else _GRADING[kind]
+        data_type, columns = self._questions.data_type, self._questions.columns
+        prompt, grading = {"type": "QuestionTemplate", **data_type.prompt()}, data_type.grading()
+        if self._template:
+            prompt |= {"template": self._template, "own": True}
+        if fields := [name for name, column in self._columns.items() if column.use == "request" and name in columns]:
+            prompt["fields"] = fields
         entry: dict[str, Any] = {key: cfg[key] for key in ("abbr", "type", "path", "n", "k") if key in cfg}
         if judging := cfg.get("judge_infer_cfg"):
-            question = {"type": "QuestionJudgeTemplate", "template": JUDGE_TEMPLATE, "choices": choices}
-            entry["judge_infer_cfg"], grading = {"prompt_template": question, **judging}, _JUDGED
+            ours, grading = self._judging(prompt.get("choices", False))
+            entry["judge_infer_cfg"] = judging | ours if self._rubric else ours | judging
+        if self._evaluator:
+            grading = (grading if judging else {}) | {"evaluator": self._evaluator}
+        eval_cfg = cfg.get("eval_cfg") or {}
         entry["infer_cfg"] = {"prompt_template": prompt, **(cfg.get("infer_cfg") or {})}
         entry["eval_cfg"] = ({} if "evaluator" in eval_cfg else grading) | eval_cfg
         if "category" in columns:
             entry["eval_cfg"].setdefault("group_by", "category")
+        if unsent := self._unsent(entry, ours=entry["infer_cfg"]["prompt_template"] is prompt):
+            log.warning("%s: these columns are not sent to the model: %s.", self.path, ", ".join(unsent)[:400])
         return entry
 
+    def _judging(self, choices: bool) -> tuple[dict[str, Any], dict[str, Any]]:
+        if self._rubric:
+            return self._rubric.entry(self._questions.meanings, choices)
+        template = {"type": "QuestionJudgeTemplate", "template": JUDGE_TEMPLATE, "choices": choices}
+        return {"prompt_template": template}, _JUDGED
 
-def _meaning(key: str) -> str:
-    return next((meaning for meaning, names in NAMES.items() if column_key(key) in names), key)
+    def _unsent(self, entry: dict[str, Any], ours: bool) -> list[str]:
+        """The file's names of the columns that are neither sent nor used in grading."""
+        templates, columns = str(entry["infer_cfg"]), self._questions.columns
+        used = {name for name, column in self._columns.items() if column.use == "other" or (ours and name == "system")}
+        if ours:
+            used |= {"messages", *entry["infer_cfg"]["prompt_template"].get("fields", ())}
+            if not self._template or "messages" in columns:
+                used |= {"question", *BACKGROUND} if not self._template else set(BACKGROUND)
+        if "{options}" in templates or "messages" in columns:
+            used |= set(ascii_uppercase)
+        if not (self._questions.data_type.has_options and "A" in columns):
+            used.discard("choices")
+        if not isinstance(self._questions.data_type, DATA_TYPES["json"]):
+            used.discard("schema")
+        if "human_grade" not in columns:
+            used.discard("response")
+        return [
+            name
+            for name, meaning in self._questions.meanings.items()
+            if meaning not in used
+            and name not in ("timestamp", entry["eval_cfg"].get("group_by"))
+            and f"{{{name}}}" not in templates
+            and f"{{{meaning}}}" not in templates
+        ]
+
+
+def _rubric(path: str | None, scale: str | None) -> Rubric | None:
+    if not path:
+        if scale:
+            raise ConfigError("--judge-scale is the scale of a rubric, so it needs --judge-rubric.")
+        return None
+    from .rubric import Rubric
+
+    return Rubric(Path(get_data_path(path)), scale)
+
+
+def _schema(given: str | dict[str, Any] | None) -> dict[str, Any] | None:
+    """A schema for every row, or the path of its file."""
+    try:
+        return json_schema("".join(text_lines(Path(get_data_path(given)))) if isinstance(given, str) else given)
+    except RowError as error:
+        raise ConfigError(f"--custom-dataset-schema: {error}") from None
+
+
+def _meaning(key: str, columns: Mapping[str, Column]) -> str:
+    return next((meaning for meaning, column in columns.items() if column_key(key) in column.names), key)
 
 
 def _check_choice(key: str, value: str | None, choices: Sequence[str]) -> None:

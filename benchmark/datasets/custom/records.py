@@ -14,13 +14,14 @@ from typing import Any
 from ...core.errors import ConfigError
 
 ROW_LIMIT = 16 * 2**20  # bytes; about four million tokens of English
+QUESTION_NAMES = ("question", "问题", "题目", "题干")
 Header = tuple[str, ...]
 Record = tuple[int, Header, Sequence[Any]]  # the row's number as an editor shows it, its columns, its values
 
 
 def column_key(name: str) -> str:
     """`Max Tokens ` and `max_tokens` are one name."""
-    return re.sub(r"[\s_-]+", "_", name.strip().strip("\ufeff*:").casefold())
+    return re.sub(r"[\s_-]+", "_", name.strip().strip("\ufeff*:：").casefold())
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class DataFile:
     encoding: str | None = None
     sheet: str | None = None
     decimals_as_text: bool = False  # so that 1.10 in JSON stays as typed
+    takes_encoding: bool = True  # --custom-dataset-encoding applies to it
 
     def fault(self, number: int, cause: str) -> ConfigError:
         return ConfigError(f"{self.path}, row {number}: {cause}")
@@ -39,7 +41,8 @@ class DataFile:
 
     def text(self, pieces: Callable[[io.TextIOWrapper], Iterable[str]]) -> Iterator[str]:
         """Every kind of line ending reads as a newline, also inside a cell."""
-        encoding = self.encoding or "utf-8"
+        with open(self.path, "rb") as raw:
+            encoding = self.encoding or json.detect_encoding(raw.read(4)).removesuffix("-sig")  # by its mark
         try:
             with open(self.path, encoding=encoding) as file:
                 if file.read(1) != "\ufeff":
@@ -50,7 +53,8 @@ class DataFile:
         except UnicodeError:
             with open(self.path, encoding=encoding if encoding == "utf-8" else "latin-1", errors="replace") as file:
                 number = next((number for number, line in enumerate(file, 1) if "\ufffd" in line), 1)
-            fix = "Save it as UTF-8, or name its encoding with --custom-dataset-encoding (gbk, cp1252, utf-16, ...)."
+            flag = ", or name its encoding with --custom-dataset-encoding (gbk, cp1252, ...)"
+            fix = f"Save it as UTF-8{flag if self.takes_encoding else ''}."
             raise self.fault(number, f"it is not {encoding.upper()} text. {fix}") from None
 
     def lines(self) -> Iterator[str]:
@@ -62,7 +66,7 @@ class DataFile:
     def likeness(self, cells: Sequence[Any]) -> int:
         """How many of the expected columns a line names. No later line outranks `question` and another."""
         named = self.expected.intersection(column_key(cell) for cell in cells if len(str(cell)) < 200)
-        return len(self.expected) if "question" in named and len(named) > 1 else len(named)
+        return len(self.expected) if len(named) > 1 and not named.isdisjoint(QUESTION_NAMES) else len(named)
 
 
 def as_text(value: Any) -> str:

@@ -28,7 +28,9 @@ class GenInferencer(BaseInferencer):
         if (gold := prompter.reader.output_column) and prompter.hides_gold and prompter.template.hides_gold:
             row[gold] = self.gen_field_replace_token
         prompt = model.formatter.format(prompter.dialogue(position, row))
-        return Question(position, prompt, self.row_limit(prompter, row), self.stop)
+        return Question(
+            position, prompt, self.row_limit(prompter, row), self.stop, prompter.template.request_fields(row)
+        )
 
     def row_limit(self, prompter: Prompter, row: Row) -> int | None:
         if "max_out_len" not in prompter.reader.input_columns or row.get("max_out_len") in (None, ""):

@@ -10,10 +10,12 @@ import re
 from collections.abc import Callable, Iterable
 from string import ascii_uppercase
 
+from ...core.grades import Row
 from ...core.registry import TEXT_POSTPROCESSORS
 from ...grading.choice import extract_choice
 from ...grading.extracted import Extracted, published_rule
 from ...grading.libraries import chinese_words
+from ...grading.options import extract_option, row_options
 from ...grading.overlap import without_punctuation
 
 __all__ = [
@@ -45,9 +47,9 @@ def _character(text: str, places: Iterable[int], wanted: Callable[[str], bool], 
 
 
 @TEXT_POSTPROCESSORS.register_module(["first_option_postprocess", "first_option_postprocess_v1"])
-def first_option_postprocess(text: str, options: str, cushion: bool = True) -> str:
-    """Our choice extractor. `cushion` is accepted; a letter is never guessed."""
-    return extract_choice(text, options)
+def first_option_postprocess(text: str, options: str, cushion: bool = True, row: Row | None = None) -> str:
+    """Our choice extractor, which also knows the `row`'s options by their text. `cushion` is accepted and unused."""
+    return extract_option(text, options, row_options(row or {}))
 
 
 first_option_postprocess_v1 = first_option_postprocess

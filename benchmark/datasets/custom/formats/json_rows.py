@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -20,7 +20,7 @@ def read_json(file: DataFile) -> Iterator[Record]:
     start = "".join(file.text(lambda text: [text.read(4096)])).lstrip()
     by_line = not start.startswith("[") and (file.path.suffix.lower() != ".json" or re.search(r"}\s*\n\s*{", start))
     items = None if by_line else _document_items(file)
-    decode = msgspec.json.Decoder(dict, float_hook=str if file.decimals_as_text else None).decode
+    decode = _keeping_decimals() if file.decimals_as_text else msgspec.json.Decoder(dict).decode
     header: Header = ()
     for number, item in enumerate(file.lines() if items is None else items, 1):
         if items is None and item.isspace():
@@ -36,6 +36,30 @@ def read_json(file: DataFile) -> Iterator[Record]:
             if (names := tuple(row)) != header:
                 header = names
             yield number, header, list(row.values())
+
+
+def _keeping_decimals() -> Callable[[Any], dict[str, Any]]:
+    """A decoder for which 1.10 is text, but for inside an object, such as a reference or a schema."""
+    decimals: list[str] = []
+
+    def as_typed(decimal: str) -> str:
+        decimals.append(decimal)
+        return decimal
+
+    decoder = msgspec.json.Decoder(dict, float_hook=as_typed)
+
+    def decode(item: Any) -> dict[str, Any]:
+        decimals.clear()
+        row: dict[str, Any] = decoder.decode(item)
+        if decimals:
+            row |= {name: value for name, value in msgspec.json.decode(item).items() if _holds_objects(value)}
+        return row
+
+    return decode
+
+
+def _holds_objects(value: Any) -> bool:
+    return isinstance(value, dict) or (isinstance(value, list) and any(map(_holds_objects, value)))
 
 
 def _lenient(item: Any) -> Any:
