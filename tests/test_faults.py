@@ -220,13 +220,6 @@ def test_a_reply_with_no_answer_is_unparsed(bench, serve):
         (429, "You exceeded your current quota", "insufficient_quota", "billing"),
         (400, "Unrecognized request argument supplied: top_k", None, "--generation-kwargs"),
         (400, "Something that nobody has seen before", None, "model config"),
-        (
-            400,
-            "This model's maximum context length is 4096 tokens. However, you requested 8292 tokens "
-            "(100 in the messages, 8192 in the completion).",
-            None,
-            "--max-out-len 3996",
-        ),
     ],
 )
 def test_a_wrong_setting_stops_the_run_with_the_cause(bench, serve, status, words, code, fix):

@@ -21,6 +21,7 @@ from ..core.replies import Reply, Request
 from ..models.engine.faults import Cause, Fault
 from ..models.engine.responses import Call, Reader, ServiceError, unreadable
 from ..models.formatting import Formatter
+from ..models.protocols.diagnosis import empty
 from ..models.protocols.openai_compatible import VLLMCustomAPI
 from ..models.protocols.service import ServiceModel
 from .output import Output, RequestOutput, our_prompt, their_prompt
@@ -193,6 +194,8 @@ class _HookReader:
             output.finish_reason = output.finish_reason or shipped.finish_reason
             output.input_tokens = output.input_tokens or shipped.usage.input_tokens
             output.output_tokens = output.output_tokens or shipped.usage.output_tokens
+        if output.content is None and not (output.reasoning_content or output.finish_reason or output.output_tokens):
+            raise empty()
         return output.reply(output.request.max_out_len)
 
 

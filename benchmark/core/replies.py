@@ -67,6 +67,7 @@ class Usage(Struct, frozen=True, gc=False):
     input_tokens: int | None = None
     output_tokens: int | None = None
     cached_tokens: int | None = None
+    reasoning_tokens: int | None = None  # a part of `output_tokens`
 
     def __add__(self, other: Usage) -> Usage:
         return Usage(*map(known_sum, structs.astuple(self), structs.astuple(other)))
@@ -97,6 +98,7 @@ class Reply(Struct, frozen=True, omit_defaults=True):
     error: str | None = None  # the server's words for a rejection
     unopened_thought: bool = False  # the text closed a thought that the chat template had opened
     notes: dict[str, Any] | None = None  # further fields for the prediction line
+    system_fingerprint: str | None = None  # the build that answered, by the service's word
 
     @classmethod
     def of(cls, text: str, reasoning: str = "", **fields: Any) -> Reply:

@@ -48,6 +48,8 @@ class Model:
     takes_images: bool = False
     takes_tools: bool = False  # passes on the `tools` among them, and reads calls
     limit_key = ""  # the name under which the output limit is sent
+    context_size: int | None = None  # tokens for prompt and reply together: the config's word, else from `discover`
+    build: Mapping[str, Any] = {}  # what else the server said of the model in `discover`
     given: Mapping[str, Any] = {}  # the keys that its config gave it
     default_max_out_len: ClassVar[int | None] = 4096
 

@@ -15,8 +15,7 @@ from ..core.errors import ConfigError, user_code
 from ..core.redaction import log, redacted, register_secrets
 from ..core.registry import MODELS, TEXT_POSTPROCESSORS, accepts, check_arguments, parameters
 from .base import Model
-
-PriceKind = Literal["input", "cached_input", "output"]
+from .prices import PriceKind
 
 
 class RequestPolicy(Struct, frozen=True):
@@ -34,6 +33,9 @@ class RequestPolicy(Struct, frozen=True):
     timeout: Annotated[float, Meta(gt=0)] | None = None
     max_outage: Annotated[float, Meta(ge=0)] = 120
     prices: dict[PriceKind, Annotated[float, Meta(ge=0)]] | None = None
+    accept_finish_reasons: tuple[str, ...] = ()  # further ones with which this service ends a whole reply
+    same_model: tuple[str, ...] = ()  # names in replies that count as one model
+    context_size: Annotated[int, Meta(ge=1)] | None = None  # in tokens, for a server that does not state it
     pred_postprocessor: Any = None
     thinks_first: bool = False  # every reply begins with a thought, whose opening tag it may not show
     returns_tool_calls: bool | None = None  # accepted: tool calls are always stored
@@ -87,7 +89,7 @@ def build_model(cfg: dict[str, Any]) -> ModelEntry:
     check_arguments(kind, own, where, also=RequestPolicy.__struct_fields__)
     with user_code(f"Building {where}"):
         model = kind(**own)
-    model.given = own
+    model.given, model.context_size = own, policy.context_size
     register_secrets(vars(model).get("headers"))  # a user's class may have made one of a key, under any name
     postprocess = TEXT_POSTPROCESSORS.bind(policy.pred_postprocessor) if policy.pred_postprocessor else None
     entry = ModelEntry(cfg, model, policy, repeats, postprocess)

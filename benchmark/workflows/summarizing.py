@@ -8,7 +8,9 @@ from ..config.load import Config
 from ..config.options import Options
 from ..core.grades import Counts, Result
 from ..core.registry import SUMMARIZERS
-from ..models.entry import ModelEntry, PriceKind
+from ..core.replies import Usage
+from ..models.entry import ModelEntry
+from ..models.prices import Prices, cost
 from ..store.manifest import Manifest
 from ..summarizers import DefaultSummarizer
 from ..summarizers.notes import notes
@@ -62,9 +64,5 @@ def _add_costs(summary: Summary, model: ModelEntry, config: Config) -> None:
             costs[model.abbr] = sum(_cost(counts, prices) for counts, prices in priced)
 
 
-def _cost(counts: Counts, prices: dict[PriceKind, float]) -> float:
-    """Prices are for a million tokens."""
-    fresh = prices.get("input", 0)
-    cached = counts.cached_tokens or 0
-    prompts = ((counts.input_tokens or 0) - cached) * fresh + cached * prices.get("cached_input", fresh)
-    return (prompts + (counts.output_tokens or 0) * prices.get("output", 0)) / 1e6
+def _cost(counts: Counts, prices: Prices) -> float:
+    return cost(Usage(counts.input_tokens, counts.output_tokens, counts.cached_tokens), prices)

@@ -35,7 +35,7 @@ CASES = {
     "VLLMCustomAPIChat": [
         (401, {"error": "Unauthorized"}, FATAL, "--api-key"),
         (400, nested("This model's maximum context length is 4096 tokens. Your prompt has 5000 input tokens."), LONG, ""),
-        (400, nested("max_tokens=1000 cannot be greater than max_model_len=512."), FATAL, "--max-out-len below 512"),
+        (400, nested("max_tokens=1000 cannot be greater than max_model_len=512."), Cause.NO_ROOM, "--max-out-len below 512"),
         (404, nested("The model `m` does not exist.", "NotFoundError", 404), Cause.NOT_FOUND, "--model-name"),
         (503, nested("The request queue is full.", None, 503), BUSY, ""),
         (200, nested("EngineCore encountered an issue.", "InternalServerError", 500), AGAIN, ""),

@@ -145,17 +145,17 @@ def test_a_stream_in_pieces_of_any_size(serve):
         assert ask(kind, server.url, stream=True)[0].text == "Größe 答案\u2028A"
 
 
-def test_a_base_model_is_stopped_at_the_server(bench, serve):
+def test_a_base_model_can_be_stopped_at_the_server(bench, serve):
     server = serve(obeying(lambda asked: "\n\n" * (asked.row == 7) + f"{right(asked)}\nQuestion: next\nAnswer: E"))
-    run = bench(quiz(bench, server, 8, COMPLETIONS))
+    run = bench(quiz(bench, server, 8, COMPLETIONS), "--cfg-options", "models.stop_at_server=True")
     assert [line["prediction"].strip() for line in run.predictions()] == [f"Answer: {gold}" for gold in "ABCDABCD"]
-    assert ["stop" in body for body in server.bodies] == [False] * 4 + [True] * 4 + [False]
+    assert ["stop" in body for body in server.bodies] == [True] * 8 + [False]
 
 
 @pytest.mark.parametrize(
     ("then", "opening", "first_thinker"),
-    [(STOP, "", 0), (COMPLETIONS, "", 0), (COMPLETIONS, "<think>", 5)],
-    ids=["chat", "a thought with no opening tag", "a model that thinks now and then"],
+    [(STOP, "", 0), (COMPLETIONS, "", 0), (COMPLETIONS, "<think>", 5), (COMPLETIONS, "", 5)],
+    ids=["chat", "a thought with no opening tag", "a model that thinks now and then", "both"],
 )
 def test_a_stop_string_never_fires_inside_reasoning(bench, serve, then, opening, first_thinker):
     def write(asked):

@@ -9,6 +9,7 @@ from aiohttp import web
 
 from ais_bench.benchmark.core.replies import Request, Timing
 from ais_bench.benchmark.models.engine.faults import Fault
+from ais_bench.benchmark.models.engine.vetting import vetted
 from ais_bench.benchmark.models.entry import build_model
 
 from .server import Server, events
@@ -23,7 +24,7 @@ def ask(kind, url, *requests, **keys):
             for request in requests or [Request("Hello", entry.output_limit())]:
                 timing = Timing(perf_counter(), ticks=[])
                 try:
-                    outcome = await backend.send(request, timing)
+                    outcome = vetted(await backend.send(request, timing))
                 except Fault as fault:
                     outcome = fault
         return outcome, len(timing.ticks)

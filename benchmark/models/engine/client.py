@@ -14,11 +14,14 @@ from ...core.replies import Reply, Request, Timing
 from ...grading.reasoning import thought_apart
 from ..base import Backend, ReplicatedBackend
 from ..entry import ModelEntry
+from .answerer import Answerer
+from .budget import Account, Budget
 from .capacity import Capacity
-from .faults import REJECTIONS, Cause, Fault, Stopped
+from .faults import REJECTIONS, Cause, Fault, NoRoom, Stopped, Unusable
 from .flights import Flights
 from .gate import Gate
 from .health import Health
+from .room import Room
 
 _FIRST_BACKOFF, _LONGEST_BACKOFF = 0.25, 4.0
 _MOST_STALLS = 2
@@ -51,7 +54,15 @@ def worth_another_pass(fault: Fault) -> bool:
 class Client:
     """One model's retries, pacing and concurrency in an accuracy run."""
 
-    def __init__(self, entry: ModelEntry, backend: Backend, activity: Activity, paced: bool = True) -> None:
+    def __init__(
+        self,
+        entry: ModelEntry,
+        backend: Backend,
+        activity: Activity,
+        paced: bool = True,
+        answerer: Answerer | None = None,
+        budget: Budget | None = None,
+    ) -> None:
         policy = entry.policy
         self.entry, self.activity = entry, activity
         self.attempts = max(1, policy.retry)
@@ -63,22 +74,34 @@ class Client:
         self._capacity = None if window else Capacity(perf_counter())
         rate = (policy.request_rate or 0) * paced
         self.gate = Gate(self._capacity.limit if self._capacity else window or 1, rate)
-        self._flights = Flights(backend, policy.timeout)
+        self._flights = Flights(backend, policy)
+        self._deciding = 0  # lanes that hold an unusable reply, and wait for the others
+        self._room, self._answerer = Room(self._ask), answerer
+        self._account = Account(budget, policy.prices) if budget and policy.prices else None
 
     async def ask(self, request: Request) -> Reply:
         """Raises `Fault` when the sample has used up its attempts, and `Stopped` when the endpoint has."""
+        try:
+            return await self._ask(request)
+        except NoRoom as refusal:
+            return await self._room.ask(request, refusal)
+
+    async def _ask(self, request: Request) -> Reply:
         failures = used = stalls = 0
         answers_then = self.health.answers
         while True:
+            held = await self._hold(self._account, request) if self._account else 0.0
             if not self.gate.try_enter():
                 await self.gate.enter()
             timing = Timing(perf_counter())
             try:
-                return await self._attempt(request, timing, stalls)
+                return await self._attempt(request, timing, stalls, held)
             except Fault as caught:
                 fault = caught.with_traceback(None)  # whose frames hold the partial reply
             if fault.cause in REJECTIONS:
                 return Reply(rejected=fault.cause.value, error=fault.message)
+            if isinstance(fault, NoRoom):
+                raise fault
             failures += 1
             await self._weigh(fault, timing.sent, first_for_sample=failures == 1 and not self.retrying)
             stalls += fault.cause is Cause.STALLED
@@ -96,14 +119,28 @@ class Client:
             backoff = min(_LONGEST_BACKOFF, _FIRST_BACKOFF * 2 ** min(failures - 1, 10))
             await asyncio.sleep(backoff * random.uniform(0.5, 1))
 
-    async def _attempt(self, request: Request, timing: Timing, stalls: int) -> Reply:
-        in_flight = len(self._flights) + 1
+    async def _hold(self, account: Account, request: Request) -> float:
+        try:
+            return await account.hold(request)
+        except Fault as over_budget:
+            self.stop(over_budget)
+            raise Stopped from None
+
+    async def _attempt(self, request: Request, timing: Timing, stalls: int, held: float) -> Reply:
+        in_flight, paid_for = len(self._flights) + 1, None
         try:
             if self.stopped_by:
                 raise Stopped
-            reply = await self._flights.send(request, timing, stalls)
+            paid_for = reply = await self._flights.send(request, timing, stalls)
+        except Fault as fault:
+            paid_for = fault.reply
+            raise
         finally:
             self.gate.leave()
+            if self._account:
+                self._account.settle(held, request, paid_for)
+        if self._answerer and self._answerer.is_other(reply.model):
+            self.stop(self._answerer.change_to(reply.model))
         self.health.answered()
         self.activity.output_tokens += reply.usage.output_tokens or 0
         if self._capacity:
@@ -125,6 +162,8 @@ class Client:
         never_worked = not health.answers and fault.cause in (Cause.NOT_FOUND, Cause.FORBIDDEN)
         if fault.cause is Cause.FATAL or never_worked:
             self.stop(fault)
+        elif isinstance(fault, Unusable) and health.no_reply_is_usable():
+            await self._await_a_usable_reply(fault)
         elif fault.cause in _NOT_RETRIED:
             if health.refuses_everything():
                 await asyncio.sleep(1)  # refusals come back sooner than answers
@@ -135,7 +174,22 @@ class Client:
                 fault.fix = f"It asks for a wait of {fault.retry_after:,.0f} s. {fault.fix}"
             self.stop(fault)
         if self.stopped_by:
-            raise Stopped
+            raise fault if fault.reply else Stopped  # a failed sample's text is kept
+
+    async def _await_a_usable_reply(self, fault: Fault) -> None:
+        """Failures come back sooner than answers, so the attempts that are under way decide."""
+        self._deciding += 1
+        await asyncio.sleep(1)
+        while len(self._flights) and not self.health.answers:
+            await asyncio.sleep(0.1)
+        self._deciding -= 1
+        if not self.health.answers:
+            self.stop(fault)
+
+    def awaits_nothing(self) -> bool:
+        """After a stop before any answer: whether no reply is on its way. A silent server will send none."""
+        silent = self.stopped_by is not None and self.stopped_by.cause in (Cause.UNREACHABLE, Cause.STALLED)
+        return not self.health.answers and (silent or not (len(self._flights) or self._deciding))
 
     def stop(self, fault: Fault) -> None:
         """Send nothing more. Replies that are on their way are still received."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from enum import Enum
 
 from ...core.redaction import redact
+from ...core.replies import Reply
 
 _LONGEST_MESSAGE = 2000
 
@@ -20,6 +21,7 @@ class Cause(Enum):
     NOT_FOUND = "not found"  # a wrong URL or model name, unless the endpoint has worked before
     FORBIDDEN = "forbidden"  # a wrong key, unless the endpoint has worked before
     FATAL = "fatal"  # key, billing or parameter: no request can succeed
+    NO_ROOM = "output_limit"  # the prompt may fit, but not beside this output limit
     CONTEXT_LENGTH = "context_length"  # these two are the service's decision on one question
     CONTENT_FILTER = "content_filter"
 
@@ -30,6 +32,8 @@ REJECTIONS = (Cause.CONTEXT_LENGTH, Cause.CONTENT_FILTER)
 class Fault(Exception):
     """`message` is the server's own words; `fix` is ours, for when this fault ends the run."""
 
+    reply: Reply | None = None  # what had been generated, which is kept but never graded
+
     def __init__(self, cause: Cause, message: str, fix: str = "", retry_after: float | None = None) -> None:
         message = redact(message)[:_LONGEST_MESSAGE]
         super().__init__(cause, message, fix, retry_after)
@@ -37,6 +41,24 @@ class Fault(Exception):
 
     def __str__(self) -> str:
         return self.message
+
+
+class Unusable(Fault):
+    """A reply came, but it is empty, unreadable or badly ended."""
+
+    def __init__(self, message: str, fix: str, reply: Reply | None = None) -> None:
+        super().__init__(Cause.TRANSIENT, message, fix)
+        self.args, self.reply = (self.message, fix), reply  # `args` builds it again in another process
+
+
+class NoRoom(Fault):
+    """The sizes are in tokens. `prompt_tokens` is None where the server did not state it exactly."""
+
+    def __init__(self, message: str, limit: int, context: int, prompt_tokens: int | None) -> None:
+        fix = f"The output limit does not fit: set --max-out-len below {context}, less the prompt's length."
+        super().__init__(Cause.NO_ROOM, message, fix)
+        self.args = (self.message, limit, context, prompt_tokens)
+        self.limit, self.context, self.prompt_tokens = limit, context, prompt_tokens
 
 
 class Stopped(Exception):

@@ -11,8 +11,10 @@ from msgspec import Struct
 
 from ...core.replies import Reply, Request, Timing
 from ..base import Backend
+from ..entry import RequestPolicy
 from .deadlines import Deadlines
 from .faults import Cause, Fault
+from .vetting import vetted
 
 
 class _Flight(Struct, eq=False):
@@ -24,8 +26,9 @@ class _Flight(Struct, eq=False):
 
 
 class Flights:
-    def __init__(self, backend: Backend, timeout: float | None) -> None:
-        self._backend, self._deadlines = backend, Deadlines(timeout)
+    def __init__(self, backend: Backend, policy: RequestPolicy) -> None:
+        self._backend, self._deadlines = backend, Deadlines(policy.timeout)
+        self._accepted = policy.accept_finish_reasons
         self._flights: dict[_Flight, None] = {}  # oldest first
         self._answered = 0.0
 
@@ -62,7 +65,7 @@ class Flights:
             del self._flights[flight]
         self._answered = perf_counter()
         self._deadlines.replied(reply, self._answered - timing.sent)
-        return reply
+        return vetted(reply, self._accepted)
 
     def end_hung(self, now: float) -> int:
         """Call a few times a second. Returns how many attempts look stalled."""

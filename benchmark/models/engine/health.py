@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .faults import Cause, Fault
+from .faults import Cause, Fault, Unusable
 
 _SAMPLES_FOR_AN_OUTAGE = 8
 # Before the first answer, a failure is more likely a mistake in the config than an outage.
@@ -10,6 +10,7 @@ _UNREACHABLE_AT_START_SECONDS = 2
 _ERRORS_AT_START_SECONDS = 15
 _RETRY_AFTER_SECONDS = 900
 _REFUSALS_AT_START, _REFUSALS_LATER = 8, 64
+_UNUSABLE_AT_START = 8
 _ENDPOINT_WIDE = (Cause.UNREACHABLE, Cause.UNAVAILABLE, Cause.OVERLOADED, Cause.NOT_FOUND)
 
 
@@ -18,6 +19,7 @@ class Health:
         self.max_outage = max_outage
         self.answers = 0
         self._reached = False
+        self._unusable = 0
         self._was_away = False
         self._failing_since: float | None = None  # all below is since the last answer
         self._paused_until = 0.0
@@ -30,6 +32,7 @@ class Health:
 
     def failed(self, fault: Fault, sent: float, now: float, first_for_sample: bool) -> None:
         self._reached |= fault.cause is not Cause.UNREACHABLE
+        self._unusable += isinstance(fault, Unusable)
         self._was_away |= fault.cause in _ENDPOINT_WIDE
         if self._failing_since is None:
             self._failing_since = now if self._reached else sent
@@ -48,6 +51,9 @@ class Health:
     def refuses_everything(self) -> bool:
         enough = _REFUSALS_LATER if self.answers else _REFUSALS_AT_START
         return self._failing_since is not None and self._refusals >= enough
+
+    def no_reply_is_usable(self) -> bool:
+        return not self.answers and self._unusable >= _UNUSABLE_AT_START
 
     def is_serving(self, oldest_in_flight: float | None, now: float) -> bool:
         """An attempt that has outlasted every failure is probably being answered."""

@@ -47,8 +47,8 @@ class _Pass(Generic[Item]):
             self._add_lanes()
             while self.lanes and not self.finished.done():
                 await asyncio.wait([self.finished], timeout=_TICK_SECONDS)
-                if self.client.stopped_by and not self.client.health.answers:
-                    break  # nothing has ever worked, so no reply is worth waiting for
+                if self.client.stopped_by and self.client.awaits_nothing():
+                    break
                 self.client.supervise()
                 self._add_lanes()
             if self.finished.done():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import json
+import re
 import time
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
@@ -18,13 +19,16 @@ from yarl import URL
 
 from ...core.redaction import redacted_url
 from ...core.replies import Reply, Request, Timing
-from .faults import Cause, Fault
+from .faults import Cause, Fault, Unusable
 
 REPLY_LIMIT = 16 * 2**20  # bytes of a body or of one stream line, and characters of a streamed reply
 _LINE_LIMIT = 2**21  # of a stream, which may go on for ever with little or no content
 _ERROR_LIMIT = 2**16
 _DRAIN_SECONDS = 0.1
-_NOT_DATA = (b":", b"event:", b"id:", b"retry:")
+_NOT_DATA = (b":", b"id:", b"retry:")
+_BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+_OBJECT = (b" {", b"{")
+PING = re.compile(rb"(?i)\W*(?:ping|pong|keep.?alive|heartbeat)\b")
 NextBytes = Callable[[], Awaitable[bytes]]  # whatever has arrived of a body; empty at its end
 
 
@@ -62,41 +66,46 @@ async def refusal(
     body = await read_body(more, _ERROR_LIMIT)
     text = "(an over-long error page)" if body is None else body.decode(errors="replace")
     fault = service.diagnose(status, text or STATUS_NAMES.get(status, ""), request)
-    fault.retry_after = retry_after(headers)
+    if (wait := retry_after(headers)) is not None:
+        fault.retry_after = wait
+        if status == 402:  # OpenRouter: the requests in flight hold the balance
+            fault.cause = Cause.OVERLOADED
     return fault
 
 
 async def receive(call: Call, headers: Mapping[str, str], more: NextBytes, timing: Timing) -> Reply:
     """The reply in a response whose status is 200."""
-    web_page = headers.get("Content-Type", "").startswith("text/html")
+    kind = headers.get("Content-Type", "")
+    web_page = kind.startswith("text/html")
     if call.read_headers:
         call.read_headers(headers)
-    if call.stream and not web_page:
+    if (call.stream and not web_page) or kind.startswith("text/event-stream"):
         await _read_events(more, call.reader, timing)
     elif (body := await read_body(more, REPLY_LIMIT)) is None:
         raise _oversize()
     elif web_page and body.lstrip().startswith(b"<"):
         raise Fault(Cause.NOT_FOUND, "HTTP 200 with a web page, not JSON", "Give the URL of the API.")
     else:
-        call.reader.read(body)
+        call.reader.read(body.removeprefix(_BYTE_ORDER_MARK))
     return call.reader.finish()
 
 
 class ServiceError(Exception):
     """For a reader to raise: a 200 reply, or an event in it, holds an error."""
 
-    def __init__(self, data: bytes) -> None:
-        self.text = data[:_ERROR_LIMIT].decode(errors="replace")
+    def __init__(self, data: bytes, reply: Reply | None = None) -> None:
+        """`reply` is what had been generated before the error."""
+        self.text, self.reply = data[:_ERROR_LIMIT].decode(errors="replace"), reply
 
 
 def decode(decoder: msgspec.json.Decoder[Any], data: bytes) -> Any:
-    """Decode a reply. Half a character, which a token limit can leave, must not cost the answer."""
+    """Decode a reply. Half a character, which a token limit can leave, must not cost the answer, nor 10.0 for 10."""
     try:
         return decoder.decode(data)
     except (msgspec.MsgspecError, UnicodeDecodeError):
         try:
             mended = json.dumps(json.loads(data.decode(errors="replace")), ensure_ascii=False)
-            return msgspec.convert(json.loads(mended.encode(errors="replace")), decoder.type)
+            return msgspec.convert(json.loads(mended.encode(errors="replace")), decoder.type, strict=False)
         except (ValueError, RecursionError, msgspec.MsgspecError):
             raise unreadable(data) from None
 
@@ -106,7 +115,7 @@ def unreadable(data: bytes) -> Exception:
     if not data.lstrip().startswith(b"{"):
         return ServiceError(data)
     words = f"The reply is cut off or malformed: {data[:_ERROR_LIMIT].decode(errors='replace')!r}"
-    return Fault(Cause.TRANSIENT, words, "Check that this config suits the server.")
+    return Unusable(words, "Check that this config suits the server.")
 
 
 def retry_after(headers: Mapping[str, str]) -> float | None:
@@ -137,6 +146,7 @@ async def read_body(more: NextBytes, limit: int) -> bytes | None:
 async def _read_events(more: NextBytes, reader: Reader, timing: Timing) -> None:
     partial = bytearray()
     characters = lines_read = 0
+    event = b""  # the name of the event that is being read
     while True:
         data = await more()
         now = perf_counter()
@@ -146,16 +156,25 @@ async def _read_events(more: NextBytes, reader: Reader, timing: Timing) -> None:
             partial.clear()
         partial += lines.pop()
         for line in lines:
-            if line.startswith(b"data:"):
-                line = line[5:]
-            elif not line or line.startswith(_NOT_DATA):
+            if not line.startswith(b"data:"):
+                line = line.removeprefix(_BYTE_ORDER_MARK).strip()
+                if not line or line.startswith(b"event:"):
+                    event = line[6:].strip()
+                    continue
+                if line.startswith(_NOT_DATA):
+                    continue
+                if line.startswith(b"error:"):
+                    raise ServiceError(line[6:])
+            line = line.removeprefix(b"data:")
+            if event == b"error":
+                raise ServiceError(line)
+            if event and PING.match(event):
                 continue
-            elif line.startswith(b"error:"):
-                raise ServiceError(line[6:])
-            if len(line) < 12 and line.strip() in (b"", b"[DONE]"):
-                if line.strip():
+            if not line.startswith(_OBJECT):
+                if line.strip() == b"[DONE]":
                     return await _drain(more)
-                continue
+                if not line.strip() or PING.match(line):
+                    continue
             if held := reader.read(line):
                 characters += held
                 timing.heard = now

@@ -7,6 +7,7 @@ import resource
 import urllib.request
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
+from typing import Any
 
 import aiohttp
 import msgspec
@@ -18,6 +19,7 @@ from .faults import Cause, Fault
 from .responses import REPLY_LIMIT, Call, Service, ServiceError, read_body, receive, refusal
 
 CONNECT_SECONDS = 10
+_LOOK_UP_SECONDS, _POST_SECONDS = 30, 3600
 IDLE_SECONDS = 3  # self-hosted servers close an idle connection after 5
 _encode = msgspec.json.Encoder().encode
 
@@ -60,17 +62,22 @@ class Http:
         except (aiohttp.ClientError, OSError) as error:
             raise self._network_fault(error) from None
         except ServiceError as error:
-            raise self._service.diagnose(200, error.text, request) from None
+            fault = self._service.diagnose(200, error.text, request)
+            fault.reply = error.reply
+            raise fault from None
 
-    async def get(self, url: URL, headers: Mapping[str, str]) -> tuple[int, str]:
-        """The status and text of a small look-up, such as the list of models."""
-        timeout = aiohttp.ClientTimeout(total=30, sock_connect=CONNECT_SECONDS)
+    async def look_up(self, url: URL, headers: Mapping[str, str], posted: Any = None) -> tuple[int, str]:
+        """The status and text of a small request, such as for the list of models. A POST may wait for a model."""
+        timeout = aiohttp.ClientTimeout(
+            total=_LOOK_UP_SECONDS if posted is None else _POST_SECONDS, sock_connect=CONNECT_SECONDS
+        )
+        method, data = ("GET", None) if posted is None else ("POST", _encode(posted))
         try:
-            async with self._session.get(
-                url, headers=headers, proxy=self._proxy, allow_redirects=False, timeout=timeout
+            async with self._session.request(
+                method, url, data=data, headers=headers, proxy=self._proxy, allow_redirects=False, timeout=timeout
             ) as response:
                 body = await read_body(response.content.readany, REPLY_LIMIT)
-                return response.status, (body or b"").decode(errors="replace")
+                return response.status, (body or b"").decode("utf-8-sig", errors="replace")
         except (aiohttp.ClientError, OSError, asyncio.TimeoutError) as error:
             raise self._network_fault(error) from None
 

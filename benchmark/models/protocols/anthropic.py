@@ -9,28 +9,23 @@ import msgspec
 from msgspec import Struct
 from yarl import URL
 
+from ...core.endings import known_ending
 from ...core.messages import as_messages, openai_messages
 from ...core.registry import MODELS
 from ...core.replies import Reply, Request, Usage
 from ...core.tools import offers_tools
-from ..engine.faults import Cause
-from ..engine.responses import Reader, ServiceError, decode
+from ..engine.responses import Call, Reader, ServiceError, decode
 from .anthropic_tools import Block, Blocks, with_calls_translated, with_tools_translated
-from .diagnosis import unfinished
+from .counts import count
+from .diagnosis import empty, unfinished
 from .image_parts import with_anthropic_images
 from .service import ServiceModel
 from .vendor import Vendor
 
 _VERSION = "2026-10-21"
 _VERSION_WITH_SAMPLING = "2023-06-01"  # the newer one has no temperature, top_p or top_k
-_FINISH_REASONS = {
-    "end_turn": "stop",
-    "stop_sequence": "stop",
-    "max_tokens": "length",
-    "model_context_window_exceeded": "length",
-    "tool_use": "tool_calls",
-    "refusal": "content_filter",
-}
+_SAMPLING = frozenset(("temperature", "top_p", "top_k"))
+_END_TOKENS = 4  # that a model which says nothing may be counted
 
 
 @MODELS.register_module()
@@ -39,7 +34,8 @@ class AnthropicChat(ServiceModel):
     takes_tools = takes_images = True
 
     def __init__(self, api_version: str = "", **keys: Any) -> None:
-        samples = {"temperature", "top_p", "top_k"} & set(keys.get("generation_kwargs") or ())
+        samples = _SAMPLING.intersection(keys.get("generation_kwargs") or ())
+        self._version_is_free = not api_version and "anthropic-version" not in (keys.get("headers") or ())
         self.api_version = str(api_version or (_VERSION_WITH_SAMPLING if samples else _VERSION))
         super().__init__(**keys)
         self.headers.setdefault("anthropic-version", self.api_version)
@@ -56,6 +52,15 @@ class AnthropicChat(ServiceModel):
 
     def endpoint(self) -> URL:
         return self.route("/v1/messages", "/v1/messages", "/v1")
+
+    async def call(self, request: Request) -> Call:
+        call = await super().call(request)
+        if self._version_is_free and self.api_version == _VERSION and _SAMPLING.intersection(request.parameters or ()):
+            headers = self.headers | {"anthropic-version": _VERSION_WITH_SAMPLING}
+            if "Authorization" in headers and "Authorization" not in (self.given.get("headers") or ()):
+                headers["x-api-key"] = headers.pop("Authorization").removeprefix("Bearer ")
+            call.headers = headers
+        return call
 
     def body(self, request: Request) -> dict[str, Any]:
         given = as_messages(request.prompt)
@@ -81,8 +86,8 @@ class _Event(Struct, gc=False):
     type: str = ""
     content: list[Block] | None = None
     stop_reason: str | None = None
-    model: str | None = None
-    usage: dict[str, Any] | None = None
+    model: Any = None
+    usage: Any = None
     message: _Event | None = None
     index: int | None = None
     content_block: Block | None = None
@@ -98,16 +103,19 @@ class _MessageReader:
         self.blocks, self.whole = Blocks(), whole
         self.stop_reason: str | None = None
         self.model: str | None = None
-        self.usage: dict[str, int] = {}
+        self.usage: dict[str, Any] = {}
+        self.thought = False
 
     def read(self, data: bytes) -> int:
         event: _Event = decode(_decoder, data)
         if event.error or event.type == "error":
-            raise ServiceError(data)
+            error = msgspec.json.encode({"error": event.error}) if event.error else data
+            raise ServiceError(error, self._reply())
         event = event.message or event
-        self.model = event.model or self.model
-        if event.usage:  # later counts are totals
-            self.usage |= {name: count for name, count in event.usage.items() if isinstance(count, int)}
+        if isinstance(event.model, str):
+            self.model = event.model or self.model
+        if isinstance(event.usage, dict):  # later counts are totals
+            self.usage |= {name: value for name, value in event.usage.items() if value is not None}
         if event.type == "message_delta" and event.delta:
             self.stop_reason = event.delta.get("stop_reason") or self.stop_reason
             return 0
@@ -115,19 +123,28 @@ class _MessageReader:
             return self.blocks.add(event.delta, event.index)
         self.stop_reason = event.stop_reason or self.stop_reason
         started = [event.content_block] if event.content_block else event.content or ()
+        self.thought |= any(block.get("type") in ("thinking", "redacted_thinking") for block in started)
         return sum(self.blocks.start(block, event.index) for block in started)
 
-    def finish(self) -> Reply:
-        if not self.stop_reason:
-            raise unfinished()
-        fresh, cached = self.usage.get("input_tokens"), self.usage.get("cache_read_input_tokens")
-        written = self.usage.get("cache_creation_input_tokens", 0)
-        return Reply(
-            self.blocks.message(self.whole),
-            finish_reason=_FINISH_REASONS.get(self.stop_reason, self.stop_reason),
-            usage=Usage(
-                None if fresh is None else fresh + (cached or 0) + written, self.usage.get("output_tokens"), cached
-            ),
-            model=self.model,
-            rejected=Cause.CONTENT_FILTER.value if self.stop_reason == "refusal" else None,
+    def _reply(self) -> Reply:
+        fresh, cached = count(self.usage, "input_tokens"), count(self.usage, "cache_read_input_tokens")
+        written = count(self.usage, "cache_creation_input_tokens") or 0
+        usage = Usage(
+            None if fresh is None else fresh + (cached or 0) + written,
+            count(self.usage, "output_tokens"),
+            cached,
+            count(self.usage, "output_tokens_details", "thinking_tokens"),
         )
+        ending = self.stop_reason and (known_ending(self.stop_reason) or self.stop_reason)
+        return Reply(self.blocks.message(self.whole), ending, usage, self.model)
+
+    def finish(self) -> Reply:
+        reply = self._reply()
+        if not self.stop_reason:
+            raise unfinished(reply)
+        chose_silence = 0 < (reply.usage.output_tokens or 0) <= _END_TOKENS
+        if reply.finish_reason == "stop" and not (reply.text or reply.message.tool_calls or chose_silence):
+            raise empty(reply)
+        if self.thought and not reply.reasoning and reply.usage.reasoning_tokens is None:
+            return reply.with_notes(uncounted_reasoning=True)
+        return reply

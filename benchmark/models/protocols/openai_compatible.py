@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import json
 import re
-from contextlib import suppress
 from typing import Any
 
 from yarl import URL
@@ -15,9 +14,12 @@ from ...core.redaction import log, redacted_url
 from ...core.registry import MODELS
 from ...core.replies import Request
 from ...core.tools import offers_tools
+from ..base import Backend
 from ..engine.faults import Cause, Fault
-from ..engine.responses import Reader
+from ..engine.responses import Call, Reader
+from . import ollama
 from .chat_tools import WholeMessageReader
+from .counts import count
 from .diagnosis import server_words
 from .likelihood import text_to_score
 from .openai_wire import EchoReader, OpenAIReader
@@ -25,14 +27,15 @@ from .service import ServiceModel
 
 _ENDPOINTS = ("/chat/completions", "/completions", "/models")
 _SCORING = {"stream": False, "echo": True, "logprobs": 1, "max_tokens": 1}  # SGLang refuses a limit of 0
-_OPTIONAL_LOOK_UP_SECONDS = 2
-_DROPPED_BY_OLLAMA = ("top_k", "min_p", "repetition_penalty", "ignore_eos", "max_completion_tokens")
+_OPTIONAL_LOOK_UP_SECONDS = 10
+_BUILD_FIELDS = ("root", "owned_by", "meta", "digest", "details")  # of a listed model; the rest changes by itself
 
 
 @MODELS.register_module(["VLLMCustomAPI", "VLLMCustomAPIOld"])
 class VLLMCustomAPI(ServiceModel):
     chat = False
     scores_text = takes_stop = True
+    on_ollama = False
 
     def api_route(self, path: str) -> URL:
         """A URL that names an endpoint or a version is taken as it is; any other gains `/v1`."""
@@ -61,44 +64,77 @@ class VLLMCustomAPI(ServiceModel):
     def reader(self, request: Request) -> Reader:
         return EchoReader() if request.continuations else OpenAIReader()
 
+    def _goes_raw(self, request: Request) -> bool:
+        return self.on_ollama and not self.chat and not request.continuations
+
+    def _ollama_route(self, path: str) -> URL:
+        return self.route(path, *(f"/v1{ending}" for ending in (*_ENDPOINTS, "")))
+
+    async def _ask_ollama(self, path: str, posted: Any) -> tuple[int, str]:
+        return await self.look_up(self._ollama_route(path), posted)
+
+    async def call(self, request: Request) -> Call:
+        if not self._goes_raw(request):
+            return await super().call(request)
+        body = ollama.raw_body(self.model, request, self.parameters(request), self.stream)
+        return Call(self._ollama_route("/api/generate"), self.headers, body, ollama.RawReader(), self.stream)
+
+    def guarded(self, backend: Backend) -> Backend:
+        if not self.chat:
+            backend = ollama.NoTemplate(backend)
+        elif self.on_ollama:
+            backend = ollama.WholeChats(backend, self._ask_ollama, self.model, self.context_size)
+        return super().guarded(backend)
+
+    def identity(self) -> dict[str, Any]:
+        return super().identity() | ({"endpoint": "raw"} if self.on_ollama and not self.chat else {})
+
     async def discover(self, known: dict[str, Any]) -> None:
         await super().discover(known)
+        self.on_ollama = known.get("endpoint") == "raw"  # stays, if the server is away
         if self.model:
-            return await self._check_named()
+            return await self._describe_named()
         try:
-            self._adopt(await self.served_models())
+            listed = await self.served_models()
         except Fault as fault:
             # With the server away, the stored answers can still be scored.
             if fault.cause is not Cause.UNREACHABLE or not known.get("model"):
                 raise
             self.model = known["model"]
-
-    async def _check_named(self) -> None:
-        """The token counts show a short context, but only the list of models shows that a setting is dropped."""
-        if not self.vendor and any(map(self.generation_kwargs.get, _DROPPED_BY_OLLAMA)):
-            with suppress(Fault, asyncio.TimeoutError):
-                for entry in await asyncio.wait_for(self.served_models(), _OPTIONAL_LOOK_UP_SECONDS):
-                    if entry["id"] in (self.model, f"{self.model}:latest"):
-                        self._warn_of(entry)
-
-    def _adopt(self, listed: list[dict[str, Any]]) -> None:
+            return None
         self.model = listed[0]["id"]
         if len(listed) > 1:
             message = "%s lists %d models; using the first, `%s`. --model-name picks another."
             log.warning(message, self.address, len(listed), self.model)
-        self._warn_of(listed[0])
+        return await self._describe(listed[0])
 
-    def _warn_of(self, entry: dict[str, Any]) -> None:
-        meta = entry.get("meta")
-        context = entry.get("max_model_len") or (meta.get("n_ctx") if isinstance(meta, dict) else None)
-        if isinstance(context, int) and context <= (self.max_out_len or 0):
+    async def _describe_named(self) -> None:
+        """A server need not list its models, and some answer to any name."""
+        if self.vendor and self.vendor.hosts(self.base):
+            return
+        try:
+            listed = await asyncio.wait_for(self.served_models(), _OPTIONAL_LOOK_UP_SECONDS)
+        except (Fault, asyncio.TimeoutError):
+            return
+        named = [entry for entry in listed if entry["id"] in (self.model, f"{self.model}:latest")]
+        if named or listed[0].get("owned_by") == "llamacpp":
+            await self._describe((named or listed)[0])
+
+    async def _describe(self, entry: dict[str, Any]) -> None:
+        self.on_ollama = ollama.is_listed_by_ollama(entry)
+        if self.on_ollama:
+            entry = entry | await ollama.loaded_model(self._ask_ollama, self.model)
+            ignored = ollama.DROPPED_IN_CHAT if self.chat else ollama.DROPPED_IN_RAW
+            if dropped := [name for name in ignored if self.generation_kwargs.get(name)]:
+                log.warning("%s seems to be served by Ollama, which ignores `%s`.", self.model, "`, `".join(dropped))
+        self.build = {name: entry[name] for name in _BUILD_FIELDS if entry.get(name)}
+        stated = count(entry, "max_model_len") or count(entry, "meta", "n_ctx") or count(entry, "context_length")
+        self.context_size = self.context_size or stated
+        if self.context_size and self.context_size <= (self.max_out_len or 0):
             message = (
                 "%s has a context of %d tokens for prompt and reply together, so no reply can reach max_out_len=%d."
             )
-            log.warning(message, self.model, context, self.max_out_len)
-        dropped = [name for name in _DROPPED_BY_OLLAMA if self.generation_kwargs.get(name)]
-        if dropped and entry.get("owned_by") == "library":
-            log.warning("%s seems to be served by Ollama, which ignores `%s`.", self.model, "`, `".join(dropped))
+            log.warning(message, self.model, self.context_size, self.max_out_len)
 
     async def served_models(self) -> list[dict[str, Any]]:
         url = self.api_route("/models")

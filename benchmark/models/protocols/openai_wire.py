@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from io import StringIO
 from itertools import zip_longest
 from typing import Any
@@ -12,21 +13,21 @@ import msgspec
 from msgspec import Struct
 
 from ...core.messages import Message, ToolCall, tool_call_from_openai
-from ...core.replies import Reply, TokenLogprob, Usage
+from ...core.replies import Reply, TokenLogprob
 from ...core.tools import arguments_of
-from ..engine.faults import Cause
-from ..engine.responses import ServiceError, decode
-from .diagnosis import aborted, unfinished
+from ..engine.responses import PING, ServiceError, decode
+from .counts import openai_usage
+from .diagnosis import empty, unfinished
 from .likelihood import scored_reply
 
-_ABORTED = ("abort", "aborted", "error", "server_interrupted", "insufficient_system_resource")
+_END_TOKENS = 2  # that a model which says nothing may be counted
 
 
 class _Part(Struct, gc=False):
     content: str | list[dict[str, Any]] | None = None
-    reasoning_content: str | None = None
-    reasoning: str | None = None
-    refusal: str | None = None
+    reasoning_content: Any = None
+    reasoning: Any = None
+    refusal: Any = None
     tool_calls: list[dict[str, Any]] | None = None
 
 
@@ -35,63 +36,68 @@ class _Choice(Struct, gc=False):
     message: _Part | None = None
     text: str | None = None
     finish_reason: str | None = None
-    logprobs: dict[str, Any] | None = None
-
-
-class _PromptDetails(Struct, gc=False):
-    cached_tokens: int | None = None
-
-
-class _Usage(Struct, gc=False):
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
-    prompt_tokens_details: _PromptDetails | None = None
-    prompt_cache_hit_tokens: int | None = None
+    logprobs: Any = None
+    error: Any = None
 
 
 class _Event(Struct, gc=False):
+    """A field that does not decide the answer may have any shape."""
+
     choices: list[_Choice] | None = None
-    usage: _Usage | None = None
-    model: str | None = None
+    usage: Any = None
+    model: Any = None
+    system_fingerprint: Any = None
     error: Any = None
+    message: Any = None
+    type: Any = None
 
 
 _decoder = msgspec.json.Decoder(_Event)
 
 
 class OpenAIReader:
-    __slots__ = ("call_places", "calls", "finish_reason", "logprobs", "model", "reasoning", "text", "usage")
-
     def __init__(self) -> None:
         self.text, self.reasoning = StringIO(newline=""), StringIO(newline="")
         self.finish_reason: str | None = None
-        self.usage: _Usage | None = None
-        self.model: str | None = None
+        self.usage: Any = None
+        self.model: Any = None
+        self.system_fingerprint: Any = None
+        self.has_content = self.whole = False
         self.calls: list[ToolCall] = []
         self.call_places: dict[object, int] = {}
         self.logprobs: list[TokenLogprob] = []
 
     def read(self, data: bytes) -> int:
         event: _Event = decode(_decoder, data)
-        if event.error or (event.choices is None and (b'"error"' in data or b'"message"' in data)):
-            raise ServiceError(data)
         self.usage, self.model = event.usage or self.usage, event.model or self.model
+        self.system_fingerprint = event.system_fingerprint or self.system_fingerprint
         if not event.choices:
+            if event.error or event.type == "error" or (event.message and not PING.match(str(event.type).encode())):
+                raise ServiceError(data, self._reply())
             return 0
         choice = event.choices[0]
-        self.finish_reason = choice.finish_reason or self.finish_reason
+        held = self._read_choice(choice)
+        if error := event.error or choice.error:  # without the model's words, which may sound like an error
+            raise ServiceError(msgspec.json.encode({"error": error}), self._reply())
+        return held
+
+    def _read_choice(self, choice: _Choice) -> int:
+        if choice.finish_reason and (not self.finish_reason or self.finish_reason == "stop"):
+            self.finish_reason = choice.finish_reason  # a closing `stop` must not hide a cut or a failure
         if choice.logprobs:
-            self.logprobs += _token_logprobs(choice.logprobs)
-        if choice.message:  # a whole reply is finished, even if it does not say why
-            self.finish_reason = self.finish_reason or "stop"
+            with suppress(AttributeError, TypeError):
+                self.logprobs += _token_logprobs(choice.logprobs)
+        self.whole |= choice.message is not None and choice.delta is None
         if not (part := choice.delta or choice.message):
+            self.has_content |= choice.text is not None
             return self.text.write(choice.text or "")
-        content = part.content or part.refusal or ""
+        self.has_content |= part.content is not None
+        content, thought = part.content or part.refusal or "", part.reasoning_content or part.reasoning or ""
         if not isinstance(content, str):
-            content = "".join(piece.get("text") or "" for piece in content)
+            content, thought = _text_of(content), thought or _thought_of(content)
         held = self.text.write(content)
-        if thought := part.reasoning_content or part.reasoning:
-            held += self.reasoning.write(thought)
+        if thought:
+            held += self.reasoning.write(_text_of(thought))
         for piece in part.tool_calls or ():
             held += self._add_to_call(piece, whole=part is choice.message)
         return held
@@ -110,26 +116,46 @@ class OpenAIReader:
             self.calls[place] = ToolCall(old.id or new.id, old.name or new.name, arguments, raw or None)
         return 1 + len(new.arguments)
 
-    def finish(self) -> Reply:
-        if not self.finish_reason:
-            raise unfinished()
-        if self.finish_reason in _ABORTED:
-            raise aborted(self.finish_reason)
-        usage = self.usage or _Usage()
-        details = usage.prompt_tokens_details
-        filtered = self.finish_reason == "content_filter"
+    def _reply(self) -> Reply:
         return Reply(
             Message("assistant", self.text.getvalue(), self.reasoning.getvalue(), tuple(self.calls)),
-            self.finish_reason,
-            Usage(
-                usage.prompt_tokens,
-                usage.completion_tokens,
-                details.cached_tokens if details else usage.prompt_cache_hit_tokens,
-            ),
-            self.model,
+            self.finish_reason or "stop",  # a whole reply is finished, even if it does not say why
+            openai_usage(self.usage),
+            _name(self.model),
             tuple(self.logprobs),
-            rejected=Cause.CONTENT_FILTER.value if filtered else None,
+            system_fingerprint=_name(self.system_fingerprint),
         )
+
+    def finish(self) -> Reply:
+        reply = self._reply()
+        if not (self.finish_reason or self.whole):
+            raise unfinished(reply)
+        if reply.finish_reason == "stop" and not (reply.text or self.calls or self._chose_silence(reply)):
+            raise empty(reply)
+        return reply
+
+    def _chose_silence(self, reply: Reply) -> bool:
+        """Whether a reply with no text is the model's doing, and not the loss of its text."""
+        if not self.finish_reason:
+            return False
+        tokens = reply.usage.output_tokens or 0
+        return self.has_content or bool(reply.reasoning or reply.usage.reasoning_tokens) or 0 < tokens <= _END_TOKENS
+
+
+def _name(given: Any) -> str | None:
+    return given if isinstance(given, str) else None
+
+
+def _text_of(given: Any) -> str:
+    """A text, or those of a list of parts."""
+    if isinstance(given, list):
+        return "".join(map(_text_of, given))
+    return _name(given.get("text") if isinstance(given, dict) else given) or ""
+
+
+def _thought_of(parts: Any) -> str:
+    """Mistral's reasoning is a part of the content."""
+    return "".join(_text_of(part.get("thinking")) for part in parts if isinstance(part, dict))
 
 
 def _begins_a_call(new: ToolCall, old: ToolCall) -> bool:
@@ -166,7 +192,7 @@ class _EchoedChoice(Struct, gc=False):
 
 class _Echo(Struct, gc=False):
     choices: list[_EchoedChoice] | None = None
-    usage: _Usage | None = None
+    usage: Any = None
 
 
 _echo_decoder = msgspec.json.Decoder(_Echo)
@@ -179,12 +205,12 @@ class EchoReader:
         echo: _Echo = decode(_echo_decoder, data)
         if not echo.choices:
             raise ServiceError(data)
-        self._found, self._usage = echo.choices[0].logprobs or _Logprobs(), echo.usage or _Usage()
+        self._found, self._usage = echo.choices[0].logprobs or _Logprobs(), openai_usage(echo.usage)
         return 0
 
     def finish(self) -> Reply:
         tokens, logprobs = self._found.tokens or [], self._found.token_logprobs or []
-        end = self._usage.prompt_tokens or -1
+        end = self._usage.input_tokens or -1
         if len(tokens) < end:
             tokens = []
-        return scored_reply(tokens[:end], logprobs[:end], self._usage.completion_tokens)
+        return scored_reply(tokens[:end], logprobs[:end], self._usage.output_tokens)

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncIterator, Iterator, Mapping
+import re
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
 from contextlib import asynccontextmanager
 from typing import Any
 
 from yarl import URL
 
 from ...config.options import KEY_VARIABLE
+from ...config.options.run import SAMPLING_KEYS
 from ...core.errors import ConfigError
 from ...core.redaction import HIDDEN, redacted_url, register_secrets, remember
 from ...core.replies import Request
@@ -16,6 +18,7 @@ from ..base import Backend, Model
 from ..engine.faults import Cause, Fault
 from ..engine.responses import Call, Reader
 from ..engine.transport import Http
+from .counts import count
 from .diagnosis import diagnose
 from .likelihood import CANNOT_SCORE, Likelihoods
 from .raw_prompts import RawPrompts
@@ -53,9 +56,11 @@ class ServiceModel(Model):
         path: str = "",
         trust_remote_code: bool = False,
         verbose: bool = False,
+        stop_at_server: bool = False,
     ) -> None:
         super().__init__(generation_kwargs, meta_template)
         self.model, self.stream = model or "", bool(stream)
+        self.stop_at_server = stop_at_server
         self.max_out_len = max_out_len  # for warnings; each request brings its own
         self.path, self.trust_remote_code = path, trust_remote_code  # of the tokenizer, for load tests
         if self.vendor and not url and host_ip is None and host_port is None:
@@ -67,6 +72,7 @@ class ServiceModel(Model):
         self.configure()
         self.limit_key = limit_key or self.limit_key
         api_key = "" if api_key == HIDDEN else str(api_key or "").strip()  # a saved config has the first
+        api_key = re.sub(r"(?i)^Bearer\s+", "", api_key)  # as copied from a header
         remember(api_key)
         if not isinstance(headers or {}, Mapping):
             raise ConfigError('`headers` must be a dict, such as {"X-Team": "eval"}.')
@@ -86,6 +92,17 @@ class ServiceModel(Model):
         """The key from the environment. A vendor's goes only where it is meant to go."""
         vendors = secret_variable(self.vendor.key_variable) if self.vendor else ""
         return (vendors if self.at_vendor_host else "") or secret_variable(KEY_VARIABLE)
+
+    def withhold_shared_key(self, meant_for: Iterable[Model]) -> None:
+        """For a judge: the key in AIS_BENCH_API_KEY was given for the models' servers, so it goes only there."""
+        key = secret_variable(KEY_VARIABLE)
+        origins = [model.base.origin() for model in meant_for if isinstance(model, ServiceModel)]
+        if not key or self.given.get("api_key") or self.base.origin() in origins:
+            return
+        for name, value in self.key_headers(key).items():
+            if self.headers.get(name) == value and name not in (self.given.get("headers") or ()):
+                del self.headers[name]
+                self._has_key = False
 
     @property
     def at_vendor_host(self) -> bool:
@@ -129,7 +146,9 @@ class ServiceModel(Model):
         return Call(self._endpoint, self.headers, self.body(request), self.reader(request), self.stream)
 
     def diagnose(self, status: int, text: str, request: Request) -> Fault:
-        fault = diagnose(status, text, request.max_out_len, self.generation_kwargs, self.limit_key)
+        sampling = [*self.generation_kwargs, *(name for name in request.parameters or () if name in SAMPLING_KEYS)]
+        limit = request.max_out_len or count(self.generation_kwargs, self.limit_key)
+        fault = diagnose(status, text, limit, dict.fromkeys(sampling), self.limit_key)
         if status in (401, 403) and self.vendor and not self._has_key and secret_variable(self.vendor.key_variable):
             name = self.vendor.key_variable
             fault.fix = f'{name} was not sent, because this is not its host. To send it, add --api-key "${name}".'
@@ -170,16 +189,20 @@ class ServiceModel(Model):
     async def discover(self, known: dict[str, Any]) -> None:
         self.require_complete()
 
-    async def look_up(self, url: URL) -> tuple[int, str]:
+    async def look_up(self, url: URL, posted: Any = None) -> tuple[int, str]:
         async with Http.open(self, self.base) as http:
-            return await http.get(url, self.headers)
+            return await http.look_up(url, self.headers, posted)
+
+    def guarded(self, backend: Backend) -> Backend:
+        """The backend, with what this server needs so that a prompt and its reply stay whole."""
+        return backend if self.chat else RawPrompts(backend, self.takes_stop, self.stop_at_server)
 
     @asynccontextmanager
     async def connect(self) -> AsyncIterator[Backend]:
         self.require_complete()
         async with Http.open(self, self.base) as http:
-            backend: Backend = http if self.chat else RawPrompts(http, self.takes_stop)
-            with UsageCheck(backend, f"{self.model} at {self.address}".removeprefix(" at ")) as checked:
+            name = f"{self.model} at {self.address}".removeprefix(" at ")
+            with UsageCheck(self.guarded(http), name, self.context_size) as checked:
                 yield Likelihoods(checked) if self.scores_text else checked
 
     def preview(self, request: Request) -> Any:

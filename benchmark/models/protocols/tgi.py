@@ -15,6 +15,7 @@ from ...core.registry import MODELS
 from ...core.replies import Reply, Request, Usage
 from ..engine.faults import Fault
 from ..engine.responses import Call, ServiceError, decode
+from .counts import count
 from .diagnosis import aborted, unfinished
 from .likelihood import scored_reply, text_to_score
 from .service import ServiceModel
@@ -77,15 +78,14 @@ class GenerationReader:
         return int(bool(event.generated_text if token.text is None else token.text))  # MindIE's last has no text
 
     def finish(self) -> Reply:
-        if (reason := self.details.finish_reason) and reason in self.failures:
-            raise aborted(reason)
         if self.text is None:
             raise unfinished()
-        return Reply.of(
-            text=self.text,
-            finish_reason="length" if reason == "length" else reason and "stop",
-            usage=Usage(self.details.input_length or self.input_tokens, self.details.generated_tokens),
-        )
+        reason = self.details.finish_reason
+        usage = Usage(self.details.input_length or self.input_tokens, self.details.generated_tokens)
+        reply = Reply.of(self.text, finish_reason=reason, usage=usage)
+        if reason and reason in self.failures:
+            raise aborted(reason, reply)
+        return reply
 
 
 class _PrefillReader(GenerationReader):
@@ -113,9 +113,9 @@ class GenerateModel(ServiceModel):
     def body(self, request: Request) -> dict[str, Any]:
         return {"inputs": request.prompt, "parameters": {"details": True, **self.parameters(request)}}
 
-    def sampling(self, repeat: int) -> dict[str, Any]:
+    def parameters(self, request: Request) -> dict[str, Any]:
         """These servers refuse a temperature of 0, so greedy decoding is asked for in their own words."""
-        values = super().sampling(repeat)
+        values = super().parameters(request)
         if values.get("temperature") != 0:
             return values
         return {k: v for k, v in values.items() if k not in ("temperature", "top_k", "top_p")} | {"do_sample": False}
@@ -131,9 +131,9 @@ class TGICustomAPI(GenerateModel):
     def scoring_endpoint(self) -> URL:
         return self.route("/generate", *_ENDPOINTS)
 
-    def sampling(self, repeat: int) -> dict[str, Any]:
+    def parameters(self, request: Request) -> dict[str, Any]:
         """A top_p of 1 is refused too. It is the default."""
-        return {k: v for k, v in super().sampling(repeat).items() if (k, v) != ("top_p", 1)}
+        return {k: v for k, v in super().parameters(request).items() if (k, v) != ("top_p", 1)}
 
     def body(self, request: Request) -> dict[str, Any]:
         body = super().body(request)
@@ -152,7 +152,9 @@ class TGICustomAPI(GenerateModel):
         return call
 
     async def served_name(self) -> Any:
-        return json.loads((await self.look_up(self.route("/info", *_ENDPOINTS)))[1])["model_id"]
+        info = json.loads((await self.look_up(self.route("/info", *_ENDPOINTS)))[1])
+        self.context_size = self.context_size or count(info, "max_total_tokens")
+        return info["model_id"]
 
     async def discover(self, known: dict[str, Any]) -> None:
         await super().discover(known)

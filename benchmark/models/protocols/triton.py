@@ -17,7 +17,7 @@ from ...core.registry import MODELS
 from ...core.replies import Reply, Request, Usage
 from ..engine.faults import Cause, Fault
 from ..engine.responses import Reader, ServiceError, decode
-from .diagnosis import aborted, unfinished
+from .diagnosis import unfinished
 from .service import ServiceModel
 
 _MODEL_PATH = re.compile(r"(?:/v2(?:/models(?:/(?P<name>[^/]+)(?P<version>/versions/[^/]+)?(?:/generate\w*)?)?)?)?/*$")
@@ -117,8 +117,6 @@ class _OutputReader:
     def finish(self) -> Reply:
         if not self.answered or (self.states_its_end and not self.finish_reason):
             raise unfinished()
-        if self.finish_reason in ("abort", "error"):
-            raise aborted(self.finish_reason)
         return Reply.of(
             text=self.text.getvalue().removeprefix(self.prompt),  # some backends repeat it, examples and all
             finish_reason=self.finish_reason,

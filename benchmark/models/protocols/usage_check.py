@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
+from math import inf
 
+from ...core.endings import REPETITION, known_ending
 from ...core.messages import prompt_text
 from ...core.redaction import log
 from ...core.replies import Reply, Request, Timing
 from ..base import Backend
+from ..engine.faults import Cause, Fault
 
 _SMALLEST_CONTEXT = 64
 _USUAL_CHARACTERS_PER_TOKEN = 4.5  # up to here, counting the words would prove nothing
@@ -22,10 +25,10 @@ _TOTALS = {
 
 
 class UsageCheck:
-    """Warns at the first case of each kind, marks each prediction, and gives the totals at the end."""
+    """Rejects a prompt that was cut for certain. Other cases are marked, with a warning at the first and a total."""
 
-    def __init__(self, backend: Backend, name: str) -> None:
-        self._backend, self._name = backend, name
+    def __init__(self, backend: Backend, name: str, context: int | None) -> None:
+        self._backend, self._name, self._context = backend, name, context
         self._cases: Counter[str] = Counter()
         self._most_tokens = self._shortest_with_most = self._longest_with_most = 0
 
@@ -42,24 +45,33 @@ class UsageCheck:
     async def send(self, request: Request, timing: Timing) -> Reply:
         reply = await self._backend.send(request, timing)
         read, written, limit = reply.usage.input_tokens or 0, reply.usage.output_tokens, request.max_out_len
-        if read >= _SMALLEST_CONTEXT and self._is_cut(
-            prompt_text(request.prompt) + "".join(request.continuations), read
-        ):
+        if self._context and read and _was_cut(_text(request), read, self._context):
+            words = f"The server cut the prompt to fit its context of {self._context:,} tokens"
+            raise Fault(Cause.CONTEXT_LENGTH, words)
+        if read >= _SMALLEST_CONTEXT and self._seems_cut(_text(request), read):
             words = f"the server seems to cut prompts: it counted only {read:,} tokens of a longer one. The score "
             words += "may be too low. Start the server with a larger context (Ollama: OLLAMA_CONTEXT_LENGTH)."
             reply = self._marked(reply, "prompt_cut", words)
-        if not limit or not written:
+        if not written:
             return reply
-        if reply.finish_reason == "length" and written < limit - _LIMIT_SLACK:
+        reason = reply.finish_reason or "stop"
+        cut_early = (
+            known_ending(reason) == "length" and reason != REPETITION and written < (limit or inf) - _LIMIT_SLACK
+        )
+        if cut_early and self._context and read + written >= self._context - _LIMIT_SLACK:
+            reply = reply.with_notes(limit_lowered=True, cut_by_context=self._context)
+        if not limit:
+            return reply
+        if cut_early:
             words = f"the server lowered the output limit: a reply was cut off after {written:,} tokens, not "
             words += f"{limit:,}. Start the server with a larger context or output limit."
             return self._marked(reply, "limit_lowered", words)
-        if written > max(limit * 1.1, limit + 8):
+        if written - (reply.usage.reasoning_tokens or 0) > max(limit * 1.1, limit + 8):
             words = f"the server ignores the output limit: a reply has {written:,} tokens, not {limit:,} at most. "
             return self._marked(reply, "limit_ignored", words + "Set `limit_key` to the name that it reads.")
         return reply
 
-    def _is_cut(self, text: str, tokens: int) -> bool:
+    def _seems_cut(self, text: str, tokens: int) -> bool:
         """There are fewer tokens than words, or prompts of quite different lengths meet the same ceiling."""
         size = len(text)
         if tokens > self._most_tokens:
@@ -77,3 +89,12 @@ class UsageCheck:
             log.warning("%s: %s", self._name, warning)
         self._cases[kind] += 1
         return reply.with_notes(**{kind: True})
+
+
+def _text(request: Request) -> str:
+    return prompt_text(request.prompt) + "".join(request.continuations)
+
+
+def _was_cut(text: str, tokens: int, context: int) -> bool:
+    """The server's count fills the context that it stated, or that has no room for a token a word."""
+    return tokens == context or (tokens < context < len(text) // 2 and len(text.split()) > context)

@@ -17,12 +17,12 @@ from ...core.errors import RunError, user_code
 from ...core.messages import Prompt
 from ...core.replies import Question, Reply, Request, Timing
 from ...models.engine.client import with_reasoning_apart
-from ...models.engine.faults import REJECTIONS, Cause, Fault
+from ...models.engine.faults import REJECTIONS, Cause, Fault, Unusable
 from ...models.engine.flights import Flights
 from ...tasks.infer import explain
 from .shard import Batch, Item, Record, Shard
 
-HOPELESS = (Cause.UNREACHABLE, Cause.FATAL, Cause.NOT_FOUND, Cause.FORBIDDEN)
+HOPELESS = (Cause.UNREACHABLE, Cause.FATAL, Cause.NO_ROOM, Cause.NOT_FOUND, Cause.FORBIDDEN)
 _HEARTBEAT_SECONDS, _BEATS_A_ROUND = 0.02, 10
 _HOPELESS_IN_A_ROW, _HOPELESS_SECONDS = 20, 10
 
@@ -44,7 +44,7 @@ class ShardWorker:
     async def prepare(self, shard: Shard) -> None:
         self._shard, self._entry = shard, shard.model
         backend = await self._resources.enter_async_context(self._entry.model.connect())
-        self._flights = Flights(backend, self._entry.policy.timeout)
+        self._flights = Flights(backend, self._entry.policy)
 
     async def clock(self) -> float:
         return perf_counter()
@@ -161,6 +161,18 @@ class ShardWorker:
             request = structs.replace(request, stop=())
         reply = await self._flights.send(request, timing)
         self._hopeless = 0
+        # Hidden reasoning, or end tokens under `ignore_eos`, can fill the limit without any text.
+        filled = reply.finish_reason == "length" and reply.usage.output_tokens
+        if not (
+            reply.prediction
+            or reply.reasoning
+            or reply.message.tool_calls
+            or reply.likelihoods
+            or filled
+            or reply.rejected
+            or timing.ticks
+        ):
+            raise Unusable("The reply held no token", "Check the server's log.")
         return reply
 
     def _weigh(self, fault: Fault) -> None:
