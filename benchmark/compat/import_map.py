@@ -16,7 +16,7 @@ from ..core.errors import ConfigError, suggestion
 OURS = "ais_bench.benchmark"
 OPENCOMPASS = "opencompass"
 _EVALUATORS = ("openicl.icl_evaluator", "datasets.utils.llm_judge", "datasets.custom.llm_evaluator")
-_TEMPLATES = ("openicl.icl_prompt_template", "openicl.icl_raw_prompt_template")
+_TEMPLATES = ("openicl.icl_prompt_template", "openicl.icl_raw_prompt_template", "openicl.icl_mm_prompt_template")
 # A module under `opencompass.` or `ais_bench.benchmark.`, with all below it -> our modules that hold its names.
 _HOMES: dict[str, tuple[str, ...]] = {
     "datasets": ("datasets", "datasets.utils.datasets", *_EVALUATORS),

@@ -11,12 +11,14 @@ from typing import Any
 from msgspec import Struct, structs
 
 from ..core.grades import Grade, Row
+from ..core.images import image_reference
 from ..core.registry import ICL_EVALUATORS, LOAD_DATASET, TEXT_POSTPROCESSORS
 from ..openicl.icl_evaluator import SampleEvaluator
 from .base import Benchmark, Rows
 from .card import Card
 from .utils.download import Download, Hub, ModelScope
 from .utils.files import typed_rows
+from .utils.llm_judge import LLMJudgeDataset
 
 _WITHOUT_IMAGE = 2158
 _BIN = 100  # answers in each bin of the calibration error
@@ -74,6 +76,20 @@ class HLETextDataset(Benchmark):
         return _WITHOUT_IMAGE
 
 
+@LOAD_DATASET.register_module()
+class HLEDataset(Benchmark):
+    """Every question, with its image if it has one."""
+
+    card = CARD
+    confidential = True
+
+    @staticmethod
+    def read(path: str) -> Rows:
+        for row in _questions(CARD.file(path)):
+            image = row.pop("image")
+            yield row | {"content": row["question"], "images": [image_reference(image)] if image else []}
+
+
 @TEXT_POSTPROCESSORS.register_module()
 def hle_verdict(text: str) -> str:
     """Such as "yes, 85%". The last field of each name counts, since the judge first quotes the response."""
@@ -102,3 +118,14 @@ class HLEEvaluator(SampleEvaluator):
         squares = [sum(confidence - 100 * right for confidence, right in each) ** 2 / len(each) for each in bins]
         errors = {"calibration_error": squares[:-1], "calibration_error_all_bins": squares}
         return {name: math.sqrt(sum(parts) / len(ranked)) for name, parts in errors.items() if parts}
+
+
+@ICL_EVALUATORS.register_module()
+class HLEJudgeEvaluator(HLEEvaluator):
+    """For AISBench's config, which gives it the judge's whole reply."""
+
+    def grade(self, answer: Any, reference: Any, row: Row) -> Grade:
+        return super().grade(hle_verdict(str(answer)), reference, row)
+
+
+HLEJGDataset = LLMJudgeDataset

@@ -17,7 +17,7 @@ from ..utils.prompt import Dialogue, Turn
 from .icl_prompt_template import PromptTemplate
 
 Placing = Literal["marks", "before", "after"]
-_MARK = re.compile(r"<image[ _]?(\d{1,3})>")
+MARK = re.compile(r"<image[ _]?(\d{1,3})>")
 
 
 def with_images(dialogue: Dialogue, references: Sequence[str | None], place: Placing = "marks") -> Dialogue:
@@ -46,7 +46,7 @@ def _placed(parts: Sequence[Part], images: dict[int, Image], place: Placing) -> 
             placed.append(part)
             continue
         start = 0
-        for mark in _MARK.finditer(part.text):
+        for mark in MARK.finditer(part.text):
             if image := unplaced.pop(int(mark[1]), None):
                 # Where there are several, a later mark needs to tell which is meant.
                 placed += [Text(part.text[start : mark.end() if len(images) > 1 else mark.start()]), image]

@@ -28,7 +28,7 @@ class Asked:
     @property
     def gold(self):
         """Quiz questions carry their answer, as <<B>>."""
-        return ([""] + re.findall(r"<<(.*?)>>", self.prompt))[-1]  # noqa: RUF005
+        return ([""] + re.findall(r"<<(.*?)>>", str(self.prompt)))[-1]  # noqa: RUF005
 
     @property
     def row(self):

@@ -1,0 +1,73 @@
+"""Grades benchmarks that mix questions with options and questions without."""
+
+from __future__ import annotations
+
+from string import ascii_uppercase
+from typing import Any
+
+from ...core.grades import Grade, Row
+from ...core.registry import ICL_EVALUATORS
+from ...grading.choice import extract_choice
+from ...grading.extracted import Extracted
+from ...grading.maths_answer import extract_maths
+from ...grading.overlap import normalize_answer
+from ...grading.short_answer import extract_short_answer
+from ...openicl.icl_evaluator import MATHEvaluator
+from .pictured import as_list
+
+
+def letters_of(row: Row) -> str:
+    return ascii_uppercase[: len(row.get("options") or ())]
+
+
+@ICL_EVALUATORS.register_module()
+class ChoiceOrValueEvaluator(MATHEvaluator):
+    """The right letter, or the right option's own value; without options, any of the reference's values.
+
+    A row's `precision` is the number of decimals to which a value is compared.
+    """
+
+    def find_answer(self, text: Any, row: Row) -> str:
+        if not (letters := letters_of(row)):
+            in_words = any(_is_words(str(gold)) for gold in as_list(row.get("answer")))
+            return (in_words and extract_short_answer(text)) or extract_maths(text) or extract_short_answer(text)
+        if (letter := extract_choice(text, letters)) and letter.stated:
+            return letter
+        value = extract_maths(text)
+        for found in (extract_short_answer(text), value):
+            named = [key for key, option in zip(letters, row["options"], strict=True) if _same_text(found, option)]
+            if len(named) == 1 and (found.stated or not letter):
+                return Extracted(named[0], "option text", found.span, found.stated)
+        return value if value and value.stated else letter
+
+    def grade(self, answer: Any, reference: Any, row: Row) -> Grade:
+        letters, golds = list(letters_of(row)), list(map(str, as_list(reference)))
+        if letters:
+            if answer in letters:
+                return Grade(answer == reference)
+            golds = [option for letter, option in zip(letters, row["options"], strict=True) if letter == reference]
+        grade = Grade(False)
+        for gold in golds:
+            if _same_text(answer, gold) or _same_when_rounded(answer, gold, row.get("precision")):
+                return Grade(True)
+            if not _is_words(gold) and (grade := super().grade(answer, gold, row)).correct:
+                break
+        return grade
+
+
+def _is_words(gold: str) -> bool:
+    return len(gold) > 2 and gold.replace(" ", "").replace("-", "").isalpha()
+
+
+def _same_text(answer: str, gold: str) -> bool:
+    """Signs matter everywhere but in words."""
+    if _is_words(gold):
+        return normalize_answer(answer) == normalize_answer(gold)
+    return bool(answer) and answer.strip(" $").casefold() == gold.strip(" $").casefold()
+
+
+def _same_when_rounded(answer: str, gold: str, decimals: float | None) -> bool:
+    try:
+        return bool(decimals) and round(float(answer), int(decimals or 0)) == round(float(gold), int(decimals or 0))
+    except ValueError:
+        return False
