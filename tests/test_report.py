@@ -107,7 +107,7 @@ def test_search_reads_prompts_reasoning_and_replies(report):
 def test_a_question_shows_every_reply_with_its_answer_marked(report):
     question = report.open_question(4)
     assert "question 4 <<A>>" in question.locator(".prompt").inner_text()
-    assert question.locator("mark").all_inner_texts() == ["A", "A", "D", "D"]
+    assert question.locator("mark").all_inner_texts() == ["A", "D"] and question.locator(".reply").count() == 4
     assert re.search(r"answer\s+D\s+gold\s+A\s+rule\s+\w", question.locator(".facts").last.inner_text())
     assert "thought-4" not in question.inner_text()
     question.locator(".reasoning summary").first.click()

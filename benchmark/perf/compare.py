@@ -51,13 +51,19 @@ def compare_perf(folder_a: RunFolder, folder_b: RunFolder, options: Options) -> 
     data = msgspec.to_builtins(data | {"passed": passed, "loads": pairs})
     write_json(stem.with_suffix(".json"), data)
     write_text(stem.with_suffix(".md"), as_document(pairs, closing, as_markdown) + "\n")
-    write_comparison_page(page := stem.with_suffix(".html"), pairs, closing, passed)
+    sides = [_described("A", folder_a, of_a), _described("B", folder_b, of_b)]
+    write_comparison_page(page := stem.with_suffix(".html"), sides, pairs, closing, data)
     text = f"{as_document(pairs, closing, partial(as_text, style='github'))}\n\nReport: {page} (and .md, .json)"
     return CommandResult(text, data | {"report": str(page)}, exit_status=int(not passed))
 
 
 def _title(load: Load) -> str:
     return f"{load.model} on {load.name}"
+
+
+def _described(letter: str, folder: RunFolder, loads: list[Load]) -> str:
+    served = dict.fromkeys(f"{load.settings.get('model') or load.model} at {load.address}" for load in loads)
+    return f"{letter} is {folder.root}: {', '.join(served)}."
 
 
 def _match(of_a: list[Load], of_b: list[Load]) -> list[tuple[Load, Load]]:

@@ -83,7 +83,7 @@ class Reporter:
         write_text(folder.summary(stamp, ".csv"), as_csv(overview_grid(reports)))
         write_text(folder.summary(stamp, ".md"), as_markdown(overview_grid(reports)))
         page = folder.summary(stamp, ".html")
-        write_run_page(page, f"Load test {folder.root.name}", [drawn for *_, drawn in self._loads], verdicts)
+        write_run_page(page, f"Load test {folder.root.name}", [drawn for *_, drawn in self._loads], verdicts, errors)
         places = f"Figures: {folder.root / 'performances'}\nPage: {page}"
         text = "\n\n".join([console_text(reports), *(str(verdict["text"]) for verdict in verdicts), places])
         return CommandResult(text, data | {"folder": str(folder.root)}, errors, int(bool(errors)))

@@ -12,8 +12,13 @@ function changes([header, ...rows], { differences, verdicts }) {
   return table([...header, stripAxis(axis)], cells, [1, 2, 3, 4]);
 }
 
-addToHeader(DATA.closing.map((line, i) => notice(i ? "muted" : DATA.passed ? "good" : "bad", line)), caption(DATA.caveat));
+addToHeader(
+  DATA.sides.map((side) => h("p", {}, side)),
+  DATA.closing.map((line, i) => notice(i ? "muted" : decisionTone(DATA), line)),
+  caption(DATA.caveat),
+);
 for (const { title, grids: [figures, settings], pair } of DATA.pairs) {
   const notes = pair.notes.map((note) => notice("warn", note));
   addSection(title, notes, changes(figures, pair), settings && [h("br"), table(settings[0], settings.slice(1))]);
 }
+pageIsReady();

@@ -51,7 +51,12 @@ def as_document(pairs: Sequence[LoadPair], closing: Sequence[str], table: Callab
     return "\n\n".join([*map(str.rstrip, blocks), *closing, _CAVEAT])
 
 
-def write_comparison_page(path: Path, pairs: Sequence[LoadPair], closing: Sequence[str], passed: bool) -> None:
+def write_comparison_page(
+    path: Path, sides: Sequence[str], pairs: Sequence[LoadPair], closing: Sequence[str], result: dict[str, Any]
+) -> None:
+    """`sides` say which runs A and B are. `result` is the comparison's JSON."""
     shown = [{"title": pair.title, "grids": pair.grids(), "pair": pair} for pair in pairs]
-    data = {"pairs": shown, "closing": closing, "passed": passed, "caveat": _CAVEAT}
-    write_page(path, "Two load tests compared", data, [Path(__file__).with_name("comparison.js")])
+    data = result | {"sides": sides, "pairs": shown, "closing": closing, "caveat": _CAVEAT}
+    tables = ([[name, a, b, change] for name, a, b, change, *_ in pair.grids()[0]] for pair in pairs)
+    script = Path(__file__).with_name("comparison.js")
+    write_page(path, "Two load tests compared", data, [script], plain=[*sides, *closing, *tables])

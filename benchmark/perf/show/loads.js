@@ -8,6 +8,7 @@ const MEANINGS = {
   E2EL: "time to the end of the reply",
 };
 
+const nameOf = ({ model, served }) => (served && served !== model ? `${served} (${model})` : model);
 const columns = (...charts) => h("div", { class: "columns" }, charts);
 const withUnit = (value, digits, unit) => (value == null ? "not measured" : `${fixed(value, digits)} ${unit}`);
 
@@ -60,9 +61,18 @@ function timeline({ timeline: rows, report }) {
   });
 }
 
-function percentiles([name, points]) {
+const sloLimit = (check) => ({ value: check.bound, label: `SLO ${check.objective}` });
+
+function sloBanner({ slo, slo_met }) {
+  const measured = (check) => `${check.objective} (${withUnit(check.value, 1, check.unit)})`;
+  const told = slo.filter((check) => slo_met || !check.met).map(measured).join(", ") || "the load ended early";
+  return slo_met != null && notice(slo_met ? "good" : "bad", h("b", {}, `The SLO is ${slo_met ? "met" : "missed"}: `), `${told}.`);
+}
+
+function percentiles({ slo }, [name, points]) {
+  const limits = slo.filter((check) => check.metric === name).map(sloLimit);
   const series = [{ name, color: BLUE, points }];
-  return lineChart({ title: `${name}: ${MEANINGS[name]}`, xLabel: "percentile", yLabel: "ms", series });
+  return lineChart({ title: `${name}: ${MEANINGS[name]}`, xLabel: "percentile", yLabel: "ms", series, limits });
 }
 
 function tiles({ metrics, common, samples, failed, slo_met }) {
@@ -81,8 +91,8 @@ function tiles({ metrics, common, samples, failed, slo_met }) {
 
 /** The content of each section that shows one load. */
 const SECTIONS = {
-  Load: ({ report, about }) => [caption(about), report.notes.map((note) => notice("warn", note)), tiles(report)],
-  Latency: (load) => columns(Object.entries(load.percentiles).map(percentiles)),
+  Load: ({ report, about }) => [caption(about), sloBanner(report), report.notes.map((note) => notice("warn", note)), tiles(report)],
+  Latency: (load) => columns(Object.entries(load.percentiles).map((latency) => percentiles(load.report, latency))),
   "Over time": (load) =>
     columns(
       overTime(load, "Output throughput", "token/s", [["output tokens", BLUE, load.tokens]]),
@@ -101,44 +111,59 @@ const SECTIONS = {
 };
 
 function sweepCharts(reports) {
-  const sweeps = unique(reports.map((report) => `${report.model} on ${report.dataset}`));
+  const sweepOf = (report) => `${nameOf(report)} on ${report.dataset}`;
+  const sweeps = unique(reports.map(sweepOf));
   const level = (report) => report.level;
   const throughput = (report) => report.common["Output Token Throughput"];
-  const curve = (title, xLabel, yLabel, xOf, yOf) => {
+  const curve = (title, xLabel, yLabel, xOf, yOf, limits) => {
     const series = sweeps.map((name, i) => ({
       name,
       color: seriesColor(i),
       points: reports
-        .filter((report) => `${report.model} on ${report.dataset}` === name)
+        .filter((report) => sweepOf(report) === name)
         .map((report) => [xOf(report), yOf(report)])
         .filter((point) => !point.includes(null)),
     }));
-    return series.some((line) => line.points.length) && lineChart({ title, xLabel, yLabel, series });
+    return series.some((line) => line.points.length) && lineChart({ title, xLabel, yLabel, series, limits });
   };
   const axis = reports[0].swept === "rate" ? "req/s asked for" : "concurrency";
+  // Each objective is drawn with the statistic that it bounds.
+  const bounded = reports[0].slo.filter((check) => check.unit === "ms");
+  const measured = (check) => (report) => report.slo.find(({ objective }) => objective === check.objective)?.value ?? null;
+  const unbounded = ["TTFT", "TPOT"].filter((name) => !bounded.some((check) => check.metric === name && check.stat === "P99"));
   return columns(
+    bounded.map((check) => curve(`${check.metric}, ${check.stat.toLowerCase()}`, axis, "ms", level, measured(check), [sloLimit(check)])),
     curve("Output throughput", axis, "token/s", level, throughput),
     curve("Latency against throughput", "output token/s", "mean E2EL, ms", throughput, (report) => report.metrics.E2EL.Average),
-    ["TTFT", "TPOT"].map((name) => curve(`${name}, p99`, axis, "ms", level, (report) => report.metrics[name].P99)),
+    unbounded.map((name) => curve(`${name}, p99`, axis, "ms", level, (report) => report.metrics[name].P99)),
     curve("Request throughput", axis, "req/s", level, (report) => report.common["Request Throughput"]),
     curve("Goodput", axis, "req/s", level, (report) => report.common.Goodput ?? null),
   );
 }
 
-function showRun({ loads, overview, verdicts }) {
+function showRun({ loads, overview, verdicts, errors }) {
   const reports = loads.map((load) => load.report);
   const swept = reports.filter((report) => report.swept);
-  addToHeader(verdicts.map(({ level, text }) => notice(level == null ? "bad" : "good", text)));
+  addToHeader(errors.map((error) => notice("bad", error)), verdicts.map(({ level, text }) => notice(level == null ? "bad" : "good", text)));
   if (loads.length > 1) addSection(swept.length ? "Sweep" : "All loads", grid(overview, overview[0].indexOf("concurrency")), swept.length > 0 && sweepCharts(swept));
   const places = Object.keys(SECTIONS).map((title) => addSection(title).appendChild(h("div")));
   const show = (load) => Object.values(SECTIONS).forEach((build, i) => places[i].replaceChildren(h("div", {}, build(load))));
-  const best = reports.findIndex((report) => report.swept && report.level === verdicts[0]?.level);
-  if (loads.length > 1) {
-    const choices = reports.map((report, i) => h("option", { value: i, selected: i === best }, `${report.model} on ${report.name}`));
-    places[0].before(h("select", { "aria-label": "The load to show", onchange: (event) => show(loads[event.target.value]) }, choices));
-  }
-  show(loads[Math.max(best, 0)]);
+  const best = Math.max(0, reports.findIndex((report) => report.swept && report.level === verdicts[0]?.level));
+  const choices = reports.map((report, i) => h("option", { value: i }, `${report.name}: ${nameOf(report)}`));
+  const choice = h("select", { "aria-label": "The load to show", hidden: loads.length === 1 }, choices);
+  const follow = ({ load }) => {
+    choice.value = loads[Number(load)] ? Number(load) : best;
+    show(loads[choice.value]);
+  };
+  choice.addEventListener("change", () => {
+    address.set("load", { load: choice.value });
+    follow(address.values());
+  });
+  places[0].before(choice);
+  address.onChange(follow);
+  follow(address.values());
 }
 
 if (DATA.rates) addSection("Schedule", requestRates(DATA.rates));
 else showRun(DATA);
+pageIsReady();

@@ -9,8 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from ...core.redaction import redact
 from ...store.folder import RunFolder, write_json
 from ...summarizers.report.shell import write_page
+from ...summarizers.terminal import Grid
 from ..compute.serving import LATENCIES, Figures
 from ..store import Column, Load, Requests
 from .report import LoadReport
@@ -19,6 +21,7 @@ from .tables import common_grid, metric_grid, overview_grid, slo_grid
 SCRIPT = Path(__file__).with_name("loads.js")
 _PERCENTILES = (*range(0, 99, 2), 99, 99.5, 99.9, 100)
 _FEWEST_BINS, _MOST_BINS, _TIMELINE_REQUESTS = 20, 100, 300
+_PLAIN_COLUMNS = ("model", "dataset", "concurrency", "rate asked", "output token/s", "TTFT p99 ms", "SLO")
 
 
 def drawing(load: Load, report: LoadReport, figures: Figures, requests: Requests) -> dict[str, Any]:
@@ -65,7 +68,9 @@ def _about(load: Load) -> str:
         "ramp": "a rate that ramps",
         "trace": "requests at their timestamps",
     }
-    return f"{load.address} · {load.concurrency:,} lanes · {pace[load.pacing]} · {load.workers} worker(s)"
+    lanes = f"at most {load.concurrency:,} at once" if load.scheduled else f"{load.concurrency:,} lanes"
+    where = f"{load.settings.get('model') or load.model} at {load.address}"
+    return f"{where} · {lanes} · {pace[load.pacing]} · {load.workers} worker(s)"
 
 
 def _mean_between(begins: Column, ends: Column, edges: Column) -> Column:
@@ -106,9 +111,22 @@ def _timeline(requests: Requests) -> list[list[Any]]:
     return [list(row) for row in zip(places.tolist(), *times, shown.cause, strict=True)]
 
 
-def write_run_page(path: Path, title: str, drawings: Sequence[dict[str, Any]], verdicts: Sequence[Any] = ()) -> None:
-    overview = overview_grid([each["report"] for each in drawings], brief=True)
-    write_page(path, title, {"loads": drawings, "overview": overview, "verdicts": verdicts}, [SCRIPT])
+def _plain_figures(reports: Sequence[LoadReport]) -> Grid:
+    header, *rows = overview_grid(reports, brief=True)
+    kept = [place for place, name in enumerate(header) if name in _PLAIN_COLUMNS]
+    return [[row[place] for place in kept] for row in (header, *rows)]
+
+
+def write_run_page(
+    path: Path, title: str, drawings: Sequence[dict[str, Any]], verdicts: Sequence[Any] = (), errors: Sequence[str] = ()
+) -> None:
+    """`errors` are why the run does not pass, such as a missed SLO."""
+    reports = [each["report"] for each in drawings]
+    title += f": {', '.join(dict.fromkeys(report.served or report.model for report in reports))}"
+    errors = list(map(redact, errors))
+    data = {"loads": drawings, "overview": overview_grid(reports, brief=True), "verdicts": verdicts, "errors": errors}
+    plain = [*errors, *(verdict["text"] for verdict in verdicts), _plain_figures(reports)]
+    write_page(path, title, data, [SCRIPT], plain=plain)
 
 
 def write_load_pages(folder: RunFolder, load: Load, drawn: dict[str, Any]) -> None:

@@ -26,12 +26,16 @@ class Check(Struct):
     value: float | None
     unit: str
     met: bool
+    metric: str
+    stat: str
+    bound: float  # in the same unit
 
 
 class LoadReport(Struct, kw_only=True):
     """A row of the JSON summary. Values are in the `UNITS` of their names, and None where not measured."""
 
     model: str
+    served: str | None = None  # the model's name on its server
     dataset: str
     name: str
     stage: str
@@ -70,6 +74,7 @@ def load_report(
         metrics[name]["N"] = streams if name == "ITL" else len(values)
     report = LoadReport(
         model=load.model,
+        served=load.settings.get("model"),
         dataset=load.dataset,
         name=load.name,
         stage=figures.stage,
@@ -89,7 +94,8 @@ def load_report(
         report.slo_met, report.common["Goodput"] = verdict.met and not load.stopped, figures.per_second(verdict.good)
         for objective, value, met in verdict.checks:
             unit, factor = ("%", 100) if objective.metric == "failed" else ("ms", 1000)
-            report.slo.append(Check(objective.text, None if value is None else value * factor, unit, met))
+            measured, bound = None if value is None else value * factor, objective.bound * factor
+            report.slo.append(Check(objective.text, measured, unit, met, objective.metric, objective.stat, bound))
     return report
 
 

@@ -56,12 +56,17 @@ def overview_grid(reports: Sequence[LoadReport], brief: bool = False) -> Grid:
     return [header, *([line[column] for column in header] for line in lines)]
 
 
+def _concurrency(common: dict[str, Any]) -> str:
+    """Under a schedule the lanes are only a cap, and the server's speed decides how many are busy."""
+    return _number(common["Concurrency"], 1) if "Request Rate Asked" in common else str(common["Max Concurrency"])
+
+
 def _overview_line(report: LoadReport) -> dict[str, str]:
     common, metrics = report.common, report.metrics
     return {
         "model": report.model,
         "dataset": report.dataset,
-        "concurrency": str(common["Max Concurrency"]),
+        "concurrency": _concurrency(common),
         "rate asked": _number(common.get("Request Rate Asked"), 2),
         "rate achieved": _number(common.get("Request Rate Achieved"), 2),
         "requests": str(report.samples),

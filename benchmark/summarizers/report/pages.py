@@ -9,22 +9,28 @@ from typing import TYPE_CHECKING, Any
 
 from ..model_run import Groups, ModelRun, benchmarks, datasets_of
 from ..summary import Summary
+from ..terminal import Grid
 from ..verdict import verdict_lines
+from .headline import headline
 from .samples import embed_samples
 from .shell import ASSETS, write_page
 
 if TYPE_CHECKING:
     from ..comparison import Comparison
 
-_SHARED = ("report.css", "samples.js", "question.js", "browser.js", "gaps.js", "settings.js")
+_SHARED = ("report.css", "samples.js", "texts.js", "prompt.js", "reply.js", "question.js", "browser.js")
+_MOST_PLAIN_ROWS = 40
 _MOST_IN_TITLE = 3
 
 
 def write_report(path: Path, summary: Summary, runs: Sequence[ModelRun]) -> None:
     data = _about(runs, summary.groups)
     data["summary"], data["lines"] = summary.as_json(), summary.lines
-    drawn = {line for each in summary.verdicts for line in verdict_lines(each, summary.titles[each["model"]])}
+    lines = [list(verdict_lines(each, summary.titles[each["model"]])) for each in summary.verdicts]
+    drawn = {line for own in lines for line in own}
     data["summary"]["notes"] = [note for note in summary.notes if note not in drawn]
+    data["advice"] = [own[1:-1] for own in lines]  # between a verdict and its basis
+    data["headlines"] = list(filter(None, [headline(summary.comparisons, summary.titles)]))
     data["bounds"] = {
         f"{result.dataset}\n{metric.name}": metric.bounds
         for result in summary.results.values()
@@ -32,7 +38,24 @@ def write_report(path: Path, summary: Summary, runs: Sequence[ModelRun]) -> None
         if metric.bounds != (0, 100)
     }
     title = f"{_few(list(summary.titles.values()), 'models')} on {_few(list(data['benchmarks']), 'datasets')}"
-    _write(path, title, data, runs, ("analysis.js", "run.js"))
+    warning = [] if summary.complete else ["This run is incomplete."]
+    plain = [*warning, *data["headlines"], _plain_scores(summary, list(data["benchmarks"])), *summary.notes]
+    _write(path, title, data, runs, ("analysis.js", "subjects.js", "run.js"), plain)
+
+
+def _plain_scores(summary: Summary, names: Sequence[str]) -> Grid:
+    """Each benchmark's leading metric; that of its datasets, where the benchmark has no score."""
+    scored = [(name, metric) for name, metric in summary.lines if metric]
+    leading = dict(reversed([line for line in scored if line[0] in names] or scored))
+    grid = [["dataset", "model", "score"]]
+    for name, metric_name in list(reversed(leading.items()))[:_MOST_PLAIN_ROWS]:
+        for model, title in summary.titles.items():
+            result, metric = summary.cell(model, name, metric_name)
+            if result and metric:
+                interval = " ({:.2f} to {:.2f})".format(*metric.ci95) if metric.ci95 else ""
+                doubt = interval if result.complete else " (provisional)"
+                grid.append([f"{name}, {metric.name}", title, f"{metric.value:.2f}{doubt}"])
+    return grid
 
 
 def write_comparison(path: Path, comparison: Comparison) -> None:
@@ -44,11 +67,23 @@ def write_comparison(path: Path, comparison: Comparison) -> None:
     ]
     title = " against ".join(side.title for side in runs) if len(runs) == 2 else "Run A against run B"
     data = _about(paired, comparison.groups) | {"comparison": comparison.as_json()}
-    _write(path, title, data, paired, ("compare.js",))
+    gaps, titles = data["comparison"]["comparisons"], {side.name: side.title for side in runs}
+    sentences = (headline([gap for gap in gaps if gap["a"] == pair.a.name], titles) for pair in comparison.pairs)
+    data["headlines"] = list(filter(None, sentences))
+    plain = [*data["headlines"], comparison.conclusion, *comparison.notes]
+    _write(path, title, data, paired, ("compare.js",), plain)
 
 
-def _write(path: Path, title: str, data: dict[str, Any], runs: Sequence[ModelRun], own: Sequence[str]) -> None:
-    write_page(path, title, data, [ASSETS / name for name in (*_SHARED, *own)], embed_samples(runs, data))
+def _write(
+    path: Path,
+    title: str,
+    data: dict[str, Any],
+    runs: Sequence[ModelRun],
+    own: Sequence[str],
+    plain: Sequence[str | Grid],
+) -> None:
+    files = [ASSETS / name for name in (*_SHARED, "gaps.js", "settings.js", *own)]
+    write_page(path, title, data, files, embed_samples(runs, data), plain)
 
 
 def _few(names: Sequence[str], kind: str) -> str:

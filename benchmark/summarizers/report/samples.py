@@ -1,4 +1,4 @@
-"""Copies a run's marks and prediction lines into a page, a batch at a time, without decoding the replies."""
+"""Copies a run's marks and prediction lines into a page, a batch at a time."""
 
 from __future__ import annotations
 
@@ -6,7 +6,8 @@ import os
 from array import array
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from itertools import count, islice
+from functools import cached_property
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,8 @@ import msgspec
 from msgspec import Struct
 
 from ..model_run import ModelRun, bounds_of
-from .shell import pack_text
+from .rendering import Renderer, Span
+from .shell import pack, pack_text
 
 MEGABYTE = 2**20
 # Up to here the lines are copied as they are: compressing them would take longer than all the rest.
@@ -24,12 +26,20 @@ _BUDGET = 20 * MEGABYTE  # for the compressed lines; mail servers refuse much mo
 _BEST_RATIO = 16  # text that compresses better is charged at this, to bound the time to write and to search it
 _BATCH = MEGABYTE // 2
 _LONGEST_LINE = 4 * MEGABYTE
-_MOST_FAILURES = 20  # for each model and dataset; an outage gives them all the same words
+_LONGEST_ERROR = 1_000
 
 
 class _Mark(Struct, gc=False):
     outcome: str
     line: tuple[int, int] | None = None
+
+
+class _Details(Struct, gc=False):
+    """The fields of a mark that only a failed sample or a rendered reply needs."""
+
+    id: int
+    repeat: int
+    span: Span = None
 
 
 class _Failure(Struct):
@@ -41,12 +51,41 @@ class _Failure(Struct):
 _decode_marks = msgspec.json.Decoder(_Mark).decode_lines
 
 
-def _failures(answers: Path) -> Iterator[_Failure]:
-    if (path := answers.with_name(f"{answers.stem}_failed.jsonl")).is_file():
-        with path.open("rb") as file:
-            for line in islice(file, _MOST_FAILURES):
-                with suppress(msgspec.MsgspecError):
-                    yield msgspec.json.decode(line, type=_Failure)
+def _failed_file(answers: Path) -> Path:
+    return answers.with_name(f"{answers.stem}_failed.jsonl")
+
+
+def _failures(answers: Path) -> Iterator[tuple[_Failure, int, int]]:
+    """Each with the offset and size of its line."""
+    with suppress(FileNotFoundError), _failed_file(answers).open("rb") as file:
+        for line in file:
+            with suppress(msgspec.MsgspecError):
+                yield msgspec.json.decode(line, type=_Failure), file.tell() - len(line), len(line)
+
+
+class _Lines:
+    """Some lines of a file."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.places = array("q")  # the offset, the size and the sample's number of each
+
+    def batches(self, wanted: Callable[[int], bool]) -> Iterator[tuple[list[int], bytes]]:
+        """The lines whose size `wanted` accepts, with their samples' numbers."""
+        if not self.places:
+            return
+        numbers, lines, held = [], [], 0
+        with self.path.open("rb", buffering=0) as file:
+            descriptor = file.fileno()
+            for offset, size, number in zip(*[iter(self.places)] * 3, strict=True):
+                if wanted(size):
+                    numbers.append(number)
+                    lines.append(os.pread(descriptor, size, offset).replace(b"\n", b""))
+                    if (held := held + size) >= _BATCH:
+                        yield numbers, b"\n".join(lines)
+                        numbers, lines, held = [], [], 0
+        if lines:
+            yield numbers, b"\n".join(lines)
 
 
 class _Block:
@@ -57,13 +96,33 @@ class _Block:
         folder, answered = run.folder, result.answers or result.dataset
         self.marks = folder.file("grades", result.model, result.dataset, ".jsonl")
         self.answers = folder.file("predictions", result.model, answered, ".jsonl")
-        self.index: dict[str, Any] = {"model": column, "dataset": dataset, "marks": [], "replies": []}
+        self.index: dict[str, Any] = {"model": column, "dataset": dataset, "marks": [], "replies": [], "errors": {}}
         self.index["bounds"] = bounds_of(result)
-        judged = [folder.file("predictions", result.model, result.dataset, ".jsonl")] if result.answers else []
-        asked = [self.answers, *judged] if result.counts.failed else []
-        self.index["failures"] = [failure for path in asked for failure in _failures(path)]
-        # Offset, size and number of each line: of the samples that lost points, and of the others.
-        self.lost, self.earned = array("q"), array("q")
+        self.lost, self.earned = _Lines(self.answers), _Lines(self.answers)
+        self.failed = _Lines(_failed_file(self.answers))
+        if result.counts.failed:
+            self._read_failures(folder.file("predictions", result.model, result.dataset, ".jsonl"))
+
+    @cached_property
+    def _details(self) -> list[_Details]:
+        try:
+            return msgspec.json.Decoder(_Details).decode_lines(self.marks.read_bytes())
+        except (FileNotFoundError, msgspec.MsgspecError):
+            return []
+
+    def span_of(self, number: int) -> Span:
+        return self._details[number].span if self._details else None
+
+    def _read_failures(self, verdicts: Path) -> None:
+        """An outage gives its samples the same words, so each error lists its samples."""
+        numbers = {(mark.id, mark.repeat): number for number, mark in enumerate(self._details)}
+        for answers in dict.fromkeys([self.answers, verdicts]):
+            for failure, offset, size in _failures(answers):
+                if (number := numbers.get((failure.id, failure.repeat))) is None:
+                    continue
+                self.index["errors"].setdefault(failure.error_info[:_LONGEST_ERROR], []).append(number)
+                if answers == self.answers and size <= _LONGEST_LINE:
+                    self.failed.places.extend((offset, size, number))
 
     def read_sample_scores(self) -> Iterator[bytes]:
         """Scores stand without their marks, so a missing or damaged file only leaves its samples out."""
@@ -72,26 +131,9 @@ class _Block:
             while text := file.read(_BATCH) + file.readline():
                 for mark in _decode_marks(text):
                     if (line := mark.line) and line[1] <= _LONGEST_LINE and line[0] + line[1] <= stored:
-                        (self.earned if mark.outcome == "correct" else self.lost).extend((*line, number))
+                        (self.earned if mark.outcome == "correct" else self.lost).places.extend((*line, number))
                     number += 1
                 yield text
-
-    def read_lines(self, places: array[int], wanted: Callable[[int], bool]) -> Iterator[tuple[list[int], bytes]]:
-        """Batches of the lines whose size `wanted` accepts, with their samples' numbers."""
-        if not places:
-            return
-        numbers, lines, held = [], [], 0
-        with self.answers.open("rb", buffering=0) as file:
-            descriptor = file.fileno()
-            for offset, size, number in zip(*[iter(places)] * 3, strict=True):
-                if wanted(size):
-                    numbers.append(number)
-                    lines.append(os.pread(descriptor, size, offset).replace(b"\n", b""))
-                    if (held := held + size) >= _BATCH:
-                        yield numbers, b"\n".join(lines)
-                        numbers, lines, held = [], [], 0
-        if lines:
-            yield numbers, b"\n".join(lines)
 
 
 class _Allowance:
@@ -113,8 +155,8 @@ class _Allowance:
         self._pending += size
         return True
 
-    def charge(self, text: bytes, packed: bytes) -> None:
-        self._spent += max(len(packed), len(text) / _BEST_RATIO)
+    def charge(self, text: bytes, packed_size: int) -> None:
+        self._spent += max(packed_size, len(text) / _BEST_RATIO)
         self._packed, self._pending = self._packed + len(text), 0
 
 
@@ -126,23 +168,30 @@ def embed_samples(runs: Sequence[ModelRun], data: dict[str, Any]) -> Iterator[by
     data["confidential"] = list(
         dict.fromkeys(name for side in runs for name, result in side.results.items() if result.confidential)
     )
-    size = sum(path.stat().st_size for block in blocks for path in (block.marks, block.answers) if path.is_file())
-    yield from _packs(blocks, _LEVEL if size > _MOST_UNCOMPRESSED or data["confidential"] else 0)
+    files = (path for block in blocks for path in (block.marks, block.answers, block.failed.path))
+    size, renderer = sum(path.stat().st_size for path in files if path.is_file()), Renderer()
+    yield from _packs(blocks, _LEVEL if size > _MOST_UNCOMPRESSED or data["confidential"] else 0, renderer)
+    data["partly_rendered"] = renderer.ran_out
 
 
-def _packs(blocks: Sequence[_Block], level: int) -> Iterator[bytes]:
+def _packs(blocks: Sequence[_Block], level: int, renderer: Renderer) -> Iterator[bytes]:
     position, allowance = count(), _Allowance()
     for block in blocks:
         for text in block.read_sample_scores():
             block.index["marks"].append(next(position))
             yield pack_text(text, level)
-    for tier in ([block.lost for block in blocks], [block.earned for block in blocks]):
-        allowance.unseen, left_out = sum(sum(places[1::3]) for places in tier), sum(map(len, tier)) // 3
-        for block, places in zip(blocks, tier, strict=True):
-            for numbers, text in block.read_lines(places, allowance.takes if level else bool):
-                block.index["replies"].append((next(position), array("q", numbers)))
+    without_points = [(block, lines) for block in blocks for lines in (block.lost, block.failed)]
+    for tier in (without_points, [(block, block.earned) for block in blocks]):
+        allowance.unseen = sum(sum(lines.places[1::3]) for _, lines in tier)
+        left_out = sum(len(lines.places) // 3 for _, lines in tier)
+        for block, lines in tier:
+            for numbers, text in lines.batches(allowance.takes if level else bool):
                 left_out -= len(numbers)
-                yield (packed := pack_text(text, level))
-                allowance.charge(text, packed)
+                packs = [pack_text(text, level)]
+                if rendered := renderer.batch(text, numbers, block.span_of):
+                    packs.append(pack(rendered))
+                block.index["replies"].append((array("q", numbers), *(next(position) for _ in packs)))
+                allowance.charge(text, sum(map(len, packs)))
+                yield from packs
         if left_out:  # no right answer takes the place of a failure
             return

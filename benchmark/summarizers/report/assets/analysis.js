@@ -31,7 +31,7 @@ function lostPoints() {
         const title = `Show the ${plural(count, `${outcome} sample`)}`;
         return count ? browseLink({ model, subject: topic.subject, outcome }, fixed(lost(outcome)), { title }) : muted("–");
       });
-      return [i === 0 && h("b", {}, topic.name), modelLabel(model), bar, ...figures];
+      return [i === 0 && h("b", {}, topic.name), shortLabel(model), bar, ...figures];
     }),
   );
   const heads = ["correct", ...causes].map((outcome) => h("span", { class: "model" }, swatch(outcomeColor(outcome)), outcome));

@@ -45,12 +45,24 @@ function chart({ title, xLabel, yLabel, xTicks, yTicks, ordinal = false, entries
   return h("figure", {}, h("figcaption", {}, title), picture, entries.length > 1 && legend(entries));
 }
 
-/** `series` are {name, color, points: [[x, y], ...]}. The other options are those of `chart`. */
-function lineChart({ series, ...options }) {
+/** A dashed line across a chart, such as a bound to stay under. One that is far above the top is only named. */
+function limitLine({ value, label }, x, y, { xTicks, yTicks }) {
+  const [left, right] = ends(xTicks).map(x);
+  if (value > yTicks.at(-1)) return svg("text", { class: "limit", x: right, y: 11, "text-anchor": "end" }, `${label}, far above`);
+  return [
+    svg("line", { class: "limit", x1: left, x2: right, y1: y(value), y2: y(value) }),
+    svg("text", { class: "limit", x: left + 4, y: y(value) - 4 }, label),
+  ];
+}
+
+/** `series` are {name, color, points: [[x, y], ...]}, and `limits` {value, label}. The other options are those of `chart`. */
+function lineChart({ series, limits = [], ...options }) {
   const points = series.flatMap((line) => line.points);
   const most = (axis) => points.reduce((high, point) => Math.max(high, point[axis]), 0);
-  const axes = { xTicks: ticks(0, most(0)), yTicks: ticks(0, most(1), 4), entries: series };
-  return chart({ ...axes, ...options }, (x, y) =>
+  const near = limits.map((limit) => limit.value).filter((value) => value <= 10 * most(1)); // a far one would flatten the lines
+  const axes = { xTicks: ticks(0, most(0)), yTicks: ticks(0, Math.max(most(1), ...near), 4), entries: series, ...options };
+  return chart(axes, (x, y) => [
+    limits.map((limit) => limitLine(limit, x, y, axes)),
     series.map(({ name, color, points }) => [
       svg("polyline", { points: points.map(([a, b]) => `${x(a)},${y(b)}`).join(" "), fill: "none", stroke: color, "stroke-width": 2 }),
       points.length <= 40 &&
@@ -58,7 +70,7 @@ function lineChart({ series, ...options }) {
           svg("circle", { cx: x(a), cy: y(b), r: 3.5, fill: color }, svg("title", {}, `${name}: ${fixed(b)} at ${tickLabel(a)}`)),
         ),
     ]),
-  );
+  ]);
 }
 
 const STRIP = { width: 300, margin: 16 };

@@ -52,7 +52,8 @@ function flipKinds(pair) {
 
 addToHeader(
   caption(`Run A is ${COMPARISON.run_a}, and run B is ${COMPARISON.run_b}`),
-  notice(COMPARISON.passed ? "good" : "bad", h("b", {}, COMPARISON.conclusion)),
+  headlines(),
+  notice(decisionTone(COMPARISON), h("b", {}, COMPARISON.conclusion)),
   confidentialNotice(),
   COMPARISON.pairs.map(pairTiles),
 );

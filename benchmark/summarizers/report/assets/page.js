@@ -46,19 +46,36 @@ const asText = (value) => (typeof value === "string" ? value : JSON.stringify(va
 const unique = (values) => [...new Set(values)];
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 
+function groupBy(items, key) {
+  const groups = new Map();
+  for (const item of items) {
+    const name = key(item);
+    if (groups.has(name)) groups.get(name).push(item);
+    else groups.set(name, [item]);
+  }
+  return groups;
+}
+
 const muted = (...children) => h("span", { class: "muted" }, children);
 const caption = (...children) => h("p", { class: "muted" }, children);
 /** `tone` is good, bad, warn or muted. */
 const notice = (tone, ...children) => h("p", { class: `notice ${tone}` }, children);
 const tile = (label, value, detail) => h("div", { class: "tile" }, h("div", {}, label), h("strong", {}, value), muted(detail));
-const seriesColor = (index) => `var(--series-${index % 6})`;
+/** Past the six chosen colours, hues step by the golden angle, which never comes back to one. */
+const seriesColor = (index) =>
+  index < 6 ? `var(--series-${index})` : `light-dark(oklch(0.42 0.13 ${index * 137.5}), oklch(0.88 0.11 ${index * 137.5}))`;
+const DECISION_TONES = { pass: "good", fail: "bad", inconclusive: "warn" };
+/** A comparison without a gate has no decision, and is never shown as a pass. */
+const decisionTone = ({ decision, passed }) => DECISION_TONES[decision] ?? (passed === false ? "bad" : "muted");
 const swatch = (color) => h("span", { class: "swatch", style: `background: ${color}` });
 
-/** `numbers` holds the positions of the columns to align on the right. */
+/** `numbers` holds the positions of the columns to align on the right. On a phone, a wide table's rows become cards. */
 function table(header, rows, numbers = []) {
   const cells = (tag, row) => row.map((cell, i) => h(tag, { class: numbers.includes(i) && "number" }, cell));
-  const body = rows.map((row) => h("tr", {}, cells("td", row)));
-  return h("div", { class: "scroll" }, h("table", {}, h("thead", {}, h("tr", {}, cells("th", header))), h("tbody", {}, body)));
+  const head = h("tr", {}, cells("th", header));
+  const labels = [...head.cells].map((cell) => (cell.querySelector("svg") ? "" : cell.textContent));
+  const body = rows.map((row) => h("tr", {}, cells("td", row).map((cell, i) => fill(cell, { "data-label": labels[i] || null }, []))));
+  return h("div", { class: "scroll" }, h("table", { class: header.length > 3 && "wide" }, h("thead", {}, head), h("tbody", {}, body)));
 }
 
 /** A fold whose content is built when it first opens. */
@@ -71,13 +88,40 @@ function folded(label, build, attributes = {}) {
 /** Adds to the top of the page, under its title. */
 const addToHeader = (...children) => fill(document.querySelector("header"), {}, children);
 
+/** The address ends in `#section?name=value&...`, so that it brings a colleague to the same view. */
+const address = {
+  section: () => location.hash.slice(1).split("?")[0],
+  values: () => Object.fromEntries(new URLSearchParams(location.hash.split("?").slice(1).join("?"))),
+  /** Back undoes it, unless it `replaces` the last view. */
+  set(section, values, replaces = false) {
+    const query = String(new URLSearchParams(Object.entries(values).filter(([, value]) => value !== "" && value != null)));
+    const hash = `#${section}${query && "?"}${query}`;
+    if (hash !== location.hash) history[replaces ? "replaceState" : "pushState"](null, "", hash);
+  },
+  onChange: (show) => addEventListener("popstate", () => show(address.values())),
+};
+
 /** Adds a card to the page, and a link to it. */
 function addSection(title, ...children) {
   const id = title.toLowerCase().replace(/\W+/g, "-");
-  document.getElementById("links").append(h("a", { href: `#${id}` }, title));
-  return document.querySelector("main").appendChild(h("section", { id }, h("h2", {}, title), children));
+  const section = h("section", { id }, h("h2", {}, title), children);
+  const visit = (event) => {
+    event.preventDefault(); // which would drop the values in the address
+    address.set(id, address.values());
+    section.scrollIntoView();
+  };
+  document.getElementById("links").append(h("a", { href: `#${id}`, onclick: visit }, title));
+  return document.querySelector("main").appendChild(section);
 }
 
+/** Call it when all sections stand. `target` is what the address names, if not a section. */
+function pageIsReady(target) {
+  (target ?? document.getElementById(address.section()))?.scrollIntoView();
+  document.body.dataset.ready = "true";
+}
+
+document.getElementById("plain").remove();
+document.getElementById("theme").hidden = false;
 document.getElementById("theme").addEventListener("click", () => {
   const style = document.documentElement.style;
   const dark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;

@@ -80,43 +80,15 @@ function scoreTable() {
   return [view(main), rest.length > 0 && folded(plural(rest.length, "more row"), () => view(rest))];
 }
 
-function heatMap(title, subjects) {
-  const percents = subjects.flatMap(([name]) => eachModel((model) => rowOf(model, name))).filter(isDrawn).map((row) => percentOf(row));
-  const [lowest, highest] = [Math.min(...percents), Math.max(...percents)];
-  const middle = (lowest + highest) / 2;
-  const reach = Math.max(highest - middle, 15); // so that a few points do not look like a gulf
-  const cell = (model, name) => {
-    const row = rowOf(model, name);
-    if (row?.value == null) return h("span", { class: "heat muted" }, "–");
-    const lead = isDrawn(row) ? (percentOf(row) - middle) / reach : 0;
-    const words = `${DATA.models[model].title} on ${name}: ${fixed(row.value)} (${intervalText(row)}), ${plural(row.questions, "question")}`;
-    const style = `background: color-mix(in oklab, var(${lead < 0 ? "--weak" : "--strong"}) ${100 * Math.abs(lead)}%, var(--inset))`;
-    return browseLink({ model, subject: name }, fixed(row.value, 1), { class: "heat", style, title: words, "aria-label": words });
-  };
-  const mean = ([name]) => sum(eachModel((model) => rowOf(model, name)?.value ?? 0));
-  const lines = subjects.toSorted((one, other) => mean(other) - mean(one)).map(([name, label]) =>
-    h("div", {}, h("span", { class: "subject", title: name }, label.replaceAll("_", " ")), eachModel((model) => cell(model, name))),
-  );
-  return [title && h("h3", {}, title), h("div", { class: "heat-map", style: `column-width: ${190 + 48 * DATA.models.length}px` }, lines)];
-}
-
-function addSubjects() {
-  const alone = BENCHMARKS.filter(([, datasets]) => datasets.length === 1).map(([name]) => [name, name]);
-  const maps = [...SUBJECTS, ...(alone.length > MOST_CHARTS ? [["datasets", alone]] : [])];
-  const order = DATA.models.length > 1 ? ` Columns, from the left: ${DATA.models.map((model) => model.title).join(", ")}.` : "";
-  if (!maps.length) return;
-  addSection("Subjects", caption(`From the best, in blue, to the worst, in orange.${order} Choose a score to read its samples.`), maps.map(([name, own]) => heatMap(BENCHMARKS.length > 1 && name, own)));
-}
-
 function verdictView() {
   const tones = { consistent: "good", higher: "warn", lower: "bad", none: "muted" };
-  const rows = SUMMARY.verdicts.map((v) => [
+  const rows = SUMMARY.verdicts.map((v, i) => [
     modelLabel(modelIndex(v.model)),
     `${v.dataset}, ${v.metric}`,
     [String(v.published), h("small", {}, v.reference)],
     h("b", {}, fixed(v.measured)),
     v.margin == null ? "–" : `±${fixed(v.margin)}`,
-    [h("b", { class: tones[v.verdict] }, v.verdict), v.causes.map((cause) => h("small", {}, `Likely cause: ${cause}.`))],
+    [h("b", { class: tones[v.verdict] }, v.verdict), DATA.advice[i].map((line) => h("small", {}, line.trim()))],
   ]);
   return [
     table(["model", "score", "published", "measured", "margin", "verdict"], rows, [2, 3, 4]),
@@ -124,7 +96,7 @@ function verdictView() {
   ];
 }
 
-const pairCell = (gap) => [gap.a, gap.b].map((name) => h("div", {}, modelLabel(modelIndex(name))));
+const pairCell = (gap) => [gap.a, gap.b].map((name) => h("div", {}, shortLabel(modelIndex(name))));
 
 function rankingView({ on, questions, expected, measured, agreement, gaps }) {
   const rows = Array.from({ length: Math.max(expected.length, measured.length) }, (_, i) => [
@@ -169,6 +141,7 @@ addToHeader(
   !SUMMARY.complete && notice("bad", h("b", {}, "This run is incomplete. "), SUMMARY.finish_command && ["To finish: ", h("code", {}, SUMMARY.finish_command)]),
   SUMMARY.errors.map((error) => notice("bad", error)),
   confidentialNotice(),
+  headlines(),
   tiles(),
 );
 addSection("Scores", scoreTable(), SUMMARY.notes.length > 0 && h("ul", { class: "notes" }, SUMMARY.notes.map((note) => h("li", {}, note))));

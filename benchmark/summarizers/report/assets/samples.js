@@ -4,21 +4,24 @@ const OUTCOMES = ["correct", "wrong", "truncated", "unparsed", "rejected", "fail
 const BENCHMARKS = Object.entries(DATA.benchmarks);
 const DATASETS = BENCHMARKS.flatMap(([, datasets]) => datasets);
 const MOST_CACHED_PACKS = 48;
+const LONGEST_WHOLE_TITLE = 24;
 const BLANK_REFERENCES = /^\[''(, '')*\]$/; // the gold of a conversation that has none
 
 const modelIndex = (name) => DATA.models.findIndex((model) => model.name === name);
 const modelLabel = (index) => h("span", { class: "model" }, swatch(seriesColor(index)), DATA.models[index].title);
+const shortLabel = (index) => h("span", { class: "model", title: DATA.models[index].title }, swatch(seriesColor(index)), SHORT_TITLES[index]);
 const partOf = (sample) => sample.category && `${sample.block.dataset}_${sample.category}`;
 
-function groupBy(items, key) {
-  const groups = new Map();
-  for (const item of items) {
-    const name = key(item);
-    if (groups.has(name)) groups.get(name).push(item);
-    else groups.set(name, [item]);
-  }
-  return groups;
-}
+/** Each model's title; long ones without the words that all begin with, so that what differs fits. */
+const SHORT_TITLES = (() => {
+  const titles = DATA.models.map((model) => model.title);
+  const sides = titles.map((title) => /^[AB]: /.exec(title)?.[0] ?? "");
+  const words = titles.map((title, i) => title.slice(sides[i].length).split(/(?<=[-_/:])/));
+  if (titles.length < 2 || titles.every((title) => title.length <= LONGEST_WHOLE_TITLE)) return titles;
+  let shared = 0;
+  while (words.every((own) => own.length > shared + 1 && own[shared] === words[0][shared])) shared++;
+  return words.map((own, i) => sides[i] + (shared ? "…" : "") + own.slice(shared).join(""));
+})();
 
 /** A name without the words that all subjects of its benchmark begin with. */
 const shortName = (() => {
@@ -45,7 +48,12 @@ async function loadQuestions() {
       if (sample.outcome === "wrong") sample.outcome = outcomeByScore(sample.score);
       if (BLANK_REFERENCES.test(sample.gold)) sample.gold = null;
     }
-    for (const [pack, numbers] of block.replies) numbers.forEach((number, place) => Object.assign(block.samples[number], { pack, place }));
+    for (const [numbers, pack, rendered] of block.replies) {
+      numbers.forEach((number, place) => Object.assign(block.samples[number], { pack, rendered, place }));
+    }
+    for (const [error, numbers] of Object.entries(block.errors)) {
+      for (const number of numbers) if (block.samples[number]) block.samples[number].error = error;
+    }
   }
   const blocks = groupBy(DATA.blocks, (block) => block.dataset);
   return DATASETS.flatMap((dataset) => {
@@ -66,6 +74,7 @@ const packLines = async (pack) => (await unpackText(pack)).split("\n");
 function parseLine(line, sample) {
   try {
     const prediction = JSON.parse(line);
+    if (!sample.line) return { id: prediction.id, origin_prompt: prediction.input ?? "", unanswered: true };
     return prediction.id === sample.id ? prediction : null;
   } catch {
     return null;
@@ -73,20 +82,31 @@ function parseLine(line, sample) {
 }
 
 const cachedPacks = new Map();
-async function predictionOf(sample) {
-  if (sample.pack == null) return null;
-  if (!cachedPacks.has(sample.pack)) cachedPacks.set(sample.pack, packLines(sample.pack));
-  const lines = cachedPacks.get(sample.pack);
+function cached(pack, read) {
+  if (!cachedPacks.has(pack)) cachedPacks.set(pack, read(pack));
+  const content = cachedPacks.get(pack);
   if (cachedPacks.size > MOST_CACHED_PACKS) cachedPacks.delete(cachedPacks.keys().next().value);
-  return parseLine((await lines)[sample.place], sample);
+  return content;
 }
 
-/** A prompt as [role, text] pairs; plain text has no role. */
-function messagesOf(prompt) {
-  const said = (message) => message?.prompt ?? message?.content ?? message;
-  return (Array.isArray(prompt) ? prompt : [prompt]).map((message) => [message?.role, asText(said(message) ?? "")]);
+const predictionOf = async (sample) => (sample.pack == null ? null : parseLine((await cached(sample.pack, packLines))[sample.place], sample));
+/** What rendering.py made of the sample's texts. */
+const renderedOf = async (sample) => (sample.rendered != null && (await cached(sample.rendered, unpack))[sample.place]) || {};
+
+/** Such as "law #3". */
+const labelOf = (sample) => `${sample.category ?? shortName(sample.block.dataset)} #${sample.id}`;
+
+/** The samples that `words` name by their label, or by the end of their dataset's name. */
+function labelledBy(candidates, words) {
+  const spaced = (text) => text.toLowerCase().replaceAll("_", " ").trim();
+  const [, name, id] = /^(.*)#\s*(\d+)$/.exec(words) ?? [];
+  if (!id) return [];
+  const numbered = candidates.filter((sample) => sample.id === Number(id));
+  const exact = numbered.filter((sample) => spaced(labelOf(sample)) === `${spaced(name)} #${sample.id}`);
+  return exact.length ? exact : numbered.filter((sample) => spaced(partOf(sample) ?? sample.block.dataset).endsWith(spaced(name)));
 }
 
+const literalPattern = (text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 const listOf = (value) => (Array.isArray(value) ? value : []);
 /** The replies of a conversation, each as {prediction, reasoning}. */
 const turnsOf = (prediction) => listOf(prediction.turns).map((turn) => (turn?.prediction == null ? { prediction: turn } : turn));
@@ -96,22 +116,25 @@ const optionsOf = ({ ppl_list: losses, options, loglikelihoods }) =>
 
 /** The samples among `candidates` whose texts hold `words`. It gives up, with null, once `stale()`. */
 async function searchSamples(candidates, words, stale) {
-  const pattern = new RegExp(words.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "i");
+  const named = labelledBy(candidates, words);
+  if (named.length) return new Set(named);
+  const pattern = new RegExp(literalPattern(words), "i");
   const holds = (value) => value != null && pattern.test(asText(value));
-  const found = new Set(candidates.filter((sample) => [sample.answer, sample.gold, sample.rule, sample.note].some(holds)));
+  const found = new Set(candidates.filter((sample) => [sample.answer, sample.gold, sample.rule, sample.note, sample.error].some(holds)));
   // JSON writes these characters as themselves, so a line that lacks the words need not be parsed.
   const literal = /^[\w .,:;?!()+*=-]+$/.test(words);
   const packs = [...groupBy(candidates.filter((sample) => sample.pack != null), (sample) => sample.pack)];
   for (const [pack, samples] of packs) {
-    const lines = await packLines(pack);
+    const [lines, opening] = await Promise.all([packLines(pack), sharedOpening(samples[0].block)]);
     if (stale()) return null;
     for (const sample of samples) {
       const line = lines[sample.place];
       const p = (!literal || pattern.test(line)) && parseLine(line, sample);
       if (!p) continue;
-      const prompt = messagesOf(p.origin_prompt).map(([, text]) => text);
+      const prompt = splitPrompt(p, opening).asked.map(({ text }) => text);
       const replies = [p, ...turnsOf(p)].flatMap((reply) => [reply.prediction, reply.reasoning]);
-      if ([...prompt, ...listOf(p.options), ...replies, p.error_info].some(holds)) found.add(sample);
+      const steps = [p, ...listOf(p.messages)].flatMap((step) => [step.content, ...listOf(step.tool_calls).flatMap((call) => [call.name, call.arguments])]);
+      if ([...prompt, ...listOf(p.options), ...replies, ...steps, p.error_info].some(holds)) found.add(sample);
     }
   }
   return found;
@@ -122,9 +145,10 @@ async function whenLoaded(draw) {
   const waiting = document.querySelector("main").appendChild(caption("Reading the samples…"));
   await draw(await loadQuestions());
   waiting.remove();
-  document.getElementById(location.hash.slice(1))?.scrollIntoView();
-  document.body.dataset.ready = "true";
+  pageIsReady(address.section() === "samples" ? document.querySelector(".question[open]") : null);
 }
+
+const headlines = () => DATA.headlines.map((sentence) => h("p", { class: "headline" }, sentence));
 
 function confidentialNotice() {
   const names = DATA.confidential.join(", ");

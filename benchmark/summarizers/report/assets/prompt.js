@@ -1,0 +1,82 @@
+// A prompt: its question in sight, and the examples before it folded away.
+
+const LONGEST_CUE = 60;
+
+/** A prompt as {role, text, parts}; plain text has no role, and only a message with images has parts. */
+function messagesOf(prompt) {
+  return (Array.isArray(prompt) ? prompt : [prompt]).map((message) => {
+    const said = message?.prompt ?? message?.content ?? message ?? "";
+    const parts = Array.isArray(said) ? said : null;
+    return { role: message?.role, text: parts ? parts.map((part) => part?.text ?? "").join("") : asText(said), parts };
+  });
+}
+
+/** The messages before the question, and those from it on: one, or each turn of a conversation. */
+function splitMessages(prediction) {
+  const messages = messagesOf(prediction.origin_prompt);
+  const turns = listOf(prediction.messages).length ? 1 : turnsOf(prediction).length;
+  const asks = messages.flatMap(({ role }, place) => (role === "HUMAN" ? place : []));
+  const start = (turns > 1 ? asks.at(-turns) : null) ?? asks.at(-1) ?? -1;
+  return [messages.slice(0, start), messages.slice(start).filter(({ role, text }) => text || role !== "BOT")];
+}
+
+/** The whole lines that a dataset's first, middle and last questions all begin with. */
+function sharedOpening(block) {
+  const find = async () => {
+    const held = block.samples.filter((sample) => sample.pack != null);
+    const spread = [0, held.length >> 1, held.length - 1].flatMap((place) => held[place] ?? []);
+    const predictions = (await Promise.all(spread.map(predictionOf))).filter(Boolean);
+    const [first, ...others] = unique(predictions.map((each) => splitMessages(each)[1][0]?.text ?? ""));
+    let length = 0;
+    while (others.length && length < first.length && others.every((other) => other[length] === first[length])) length++;
+    return length ? first.slice(0, first.lastIndexOf("\n", length - 1) + 1) : "";
+  };
+  return (block.opening ??= find());
+}
+
+/**
+ * Where the question begins in a text that also holds examples. Fixed examples are the `opening` that all share.
+ * Examples that were chosen for each question each have the prompt's last line, such as "Answer:", filled in.
+ */
+function questionStart(text, opening) {
+  const isShared = text.startsWith(opening) && opening.trim().includes("\n");
+  const lines = text.trimEnd().split("\n");
+  const cue = lines.pop().trim();
+  const answered = cue.length <= LONGEST_CUE && /[:：]/.test(cue) ? lines.flatMap((line, i) => (line.startsWith(cue) ? i : [])) : [];
+  const afterExamples = answered.length > 1 ? lines.slice(0, answered.at(-1) + 1).join("\n").length + 1 : 0;
+  return Math.max(isShared ? opening.length : 0, afterExamples);
+}
+
+/** {earlier, examples, asked}: the messages before the question, the text before it, and its own messages. */
+function splitPrompt(prediction, opening) {
+  const [earlier, [first, ...later]] = splitMessages(prediction);
+  if (!first || first.parts) return { earlier, examples: "", asked: first ? [first, ...later] : [] };
+  const start = questionStart(first.text, opening);
+  const question = { ...first, text: start ? first.text.slice(start).replace(/^\n+/, "") : first.text };
+  return { earlier, examples: first.text.slice(0, start), asked: [question, ...later] };
+}
+
+function promptView(prediction, opening, formulas) {
+  const { earlier, examples, asked } = splitPrompt(prediction, opening);
+  const options = optionsOf(prediction).filter(({ text }) => text != null);
+  const said = ({ text }) => text && textView(textBlock(text), typesetPrompt(text, formulas));
+  let turn = 0;
+  const label = (role) => (asked.length === 1 ? (examples ? "Question" : "Prompt") : role === "HUMAN" ? `Turn ${++turn}` : role);
+  return h(
+    "div",
+    { class: "prompt" },
+    earlier.length > 0 && folded(plural(earlier.length, "earlier message"), () => earlier.map((message) => labelled(message.role, said(message)))),
+    examples && folded(`Examples and instructions, ${plural(examples.length, "character")}`, () => said({ text: examples }), { class: "examples" }),
+    asked.map((message) => (message.text || message.parts) && labelled(label(message.role), said(message))),
+    options.map(({ label, text }) => labelled(`Option ${label}`, textBlock(text))),
+  );
+}
+
+/** For a question's row: its own words, without an instruction that all share. */
+function excerpt(prediction, opening) {
+  const text = splitPrompt(prediction, opening).asked[0]?.text ?? "";
+  const own = (text.startsWith(opening) ? text.slice(opening.length) : text).trim().split(/\n\s*\n/);
+  const asking = own.findLastIndex((paragraph) => /[?？]|\nA[.):]/.test(paragraph));
+  const options = optionsOf(prediction).flatMap(({ text }) => text ?? []);
+  return [...own.slice(Math.max(0, asking)), options.join(" | ")].join(" ").slice(0, 240);
+}
