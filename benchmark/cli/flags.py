@@ -14,7 +14,29 @@ from ..config.options import Options, flag_name
 from ..config.options.run import FOR_EACH_SERVER, SAMPLING_KEYS
 from ..core.errors import ConfigError, suggestion
 
-_EXAMPLE = "example: ais_bench --models vllm_api_general_chat --datasets gpqa --url http://localhost:8000"
+_OPENING = """\
+Evaluates a large language model, or the server that runs it.
+
+examples:
+  ais_bench --url http://localhost:8000 --datasets gpqa                    score a server
+  ais_bench --url http://localhost:8000 --custom-dataset-path mine.xlsx    on your own questions
+  ais_bench --url http://old:8000 http://new:8000 --datasets mmlu --margin 1    gate a build
+  ais_bench --url http://localhost:8000 --mode check                       check a deployment
+  ais_bench --url http://localhost:8000 --mode perf --datasets synthetic_gen    time it
+  ais_bench --reuse                                                        finish the last run
+  ais_bench --list                                                         show the benchmarks"""
+_MAIN_FLAGS = (
+    "url",
+    "api_key",
+    "datasets",
+    "models",
+    "mode",
+    "num_prompts",
+    "repeats",
+    "max_out_len",
+    "reuse",
+    "dry_run",
+)
 # What other tools call a flag, where the nearest spelling would be the wrong one.
 _SYNONYMS = {
     "max_tokens": "--max-out-len",
@@ -33,19 +55,47 @@ class _Parser(argparse.ArgumentParser):
         raise ConfigError(message)
 
 
+class _Completion(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, _: object, shell: object, flag: str | None = None) -> None:
+        import shtab
+
+        print(shtab.complete(parser, str(shell)))
+        parser.exit()
+
+
+def _parser() -> tuple[_Parser, list[str]]:
+    """The parser, and the names of its flags."""
+    parser = _Parser(
+        prog="ais_bench",
+        usage="ais_bench [CONFIG.py] [flags]",
+        description=_OPENING,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+        add_help=False,
+    )
+    main = parser.add_argument_group("What most runs need")
+    groups = {section: parser.add_argument_group(section.__doc__) for section in Options.__bases__}
+    declared = {field.name: (group, field) for section, group in groups.items() for field in fields(section)}
+    known = ["--help", "--version", "--completion"]
+    for name in dict.fromkeys([*_MAIN_FLAGS, *declared]):
+        group, field = declared[name]
+        settings = dict(field.metadata)
+        names = [*settings.pop("aliases"), flag_name(name)]
+        if settings.get("nargs") == "+":  # a flag that is given twice must not lose its first values
+            settings["action"] = "extend"
+        group = main if name in _MAIN_FLAGS else group
+        group.add_argument(*([name] if settings.pop("positional", False) else names), **settings)
+        known += names
+    last = parser.add_argument_group("The command itself")
+    last.add_argument("-h", "--help", action="help", help="show this text")
+    last.add_argument("--version", action="version", version=f"ais_bench {__version__}", help="show the version")
+    shells, purpose = ("bash", "zsh", "tcsh"), "print a script that completes the flags in your shell"
+    last.add_argument("--completion", action=_Completion, choices=shells, default=argparse.SUPPRESS, help=purpose)
+    return parser, known
+
+
 def parse_options(words: Sequence[str]) -> Options:
-    parser = _Parser(prog="ais_bench", usage="ais_bench [CONFIG.py] [flags]", epilog=_EXAMPLE, allow_abbrev=False)
-    parser.add_argument("--version", action="version", version=f"ais_bench {__version__}")
-    known = ["--help", "--version"]
-    for section in Options.__bases__:
-        group = parser.add_argument_group(section.__doc__)
-        for field in fields(section):
-            settings = dict(field.metadata)
-            names = [*settings.pop("aliases"), flag_name(field.name)]
-            if settings.get("nargs") == "+":  # a flag that is given twice must not lose its first values
-                settings["action"] = "extend"
-            group.add_argument(*([field.name] if settings.pop("positional", False) else names), **settings)
-            known += names
+    parser, known = _parser()
     if not words:
         parser.print_help()
         parser.exit(ConfigError.exit_status)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import textwrap
 from pathlib import Path
 
-from ..config.catalog import FOLDERS, config_files, description, find_config, split_name
+from ..config.catalog import FOLDERS, config_files, description, find_config, shipped_root, split_name
 from ..config.options import Options
 from ..core.errors import ConfigError, suggestion
 
@@ -33,8 +33,13 @@ def search(options: Options) -> str:
     return tabulate(rows, ["Task Type", "Task Name", "Config File Path"], tablefmt="fancy_grid")
 
 
+def _is_variant(path: Path) -> bool:
+    """Whether it is one of a shipped benchmark's other prompts. Only its main config describes the prompt."""
+    return path.is_relative_to(shipped_root().resolve() / "datasets") and "\nPrompt:" not in description(path)
+
+
 def listing(word: str, config_dir: str) -> str:
-    """Each config's first line; with a word, the matching configs' whole descriptions."""
+    """A line for each model, benchmark and recipe; with a word, all about the configs that match it."""
     sections: list[str] = []
     names: list[str] = []
     for kind in FOLDERS:
@@ -45,11 +50,16 @@ def listing(word: str, config_dir: str) -> str:
         lines = []
         for name, path in sorted(first_of_name.items(), key=lambda item: item[0].lower()):
             headline, _, rest = description(path).partition("\n")
-            if word.lower() in f"{kind}s {name} {headline}".lower():
+            if not word and not _is_variant(path):
+                lines.append(f"  {name:<28} {headline.partition('. ')[0].removesuffix('.')}".rstrip())
+            elif word and word.lower() in f"{kind}s {name} {headline}".lower():
                 lines.append(f"  {name:<44} {headline}".rstrip())
-                if word and (details := _details(name, rest.strip())):
+                if details := _details(name, rest.strip()):
                     lines.append(textwrap.indent(details, " " * 6))
-        sections += ["\n".join([f"{kind.capitalize()}s", *lines])] if lines else []
+        if lines:
+            sections.append("\n".join([f"{kind.capitalize()}s", *lines]))
     if not sections:
         raise ConfigError(f"No config matches `{word}`.{suggestion(word, names)}")
+    if not word:
+        sections.append("`ais_bench --list gpqa` shows one benchmark's source, licence, size and other prompts.")
     return "\n\n".join(sections)

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import re
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
+from ..config.catalog import shipped_root
 from ..config.execute import Dialect
 from ..core.errors import ConfigError
 from ..core.introspection import own_classes
+from ..core.redaction import log
 from ..core.registry import ICL_EVALUATORS, ICL_INFERENCERS, ICL_PROMPT_TEMPLATES, MODELS
 from . import opencompass
 from .import_map import opencompass_mapped, resolved
@@ -17,13 +20,33 @@ from .importer import ForeignImporter
 
 # Methods of AISBench's classes that ours never call, each with those of which the class must then define one.
 _UNCALLED = {"is_equal": ("grade", "score"), "generate_item": ("render",), "generate_ice_item": ("render_example",)}
+_REWORDED = Path(__file__).with_name("reworded.txt")  # our configs that have an AISBench name and another prompt
 
 
 class _Dialect(Dialect):
     importer = ForeignImporter
 
+    def __init__(self) -> None:
+        self._reworded: dict[str, None] = {}
+
     def loading(self) -> AbstractContextManager[None]:
         return opencompass_mapped()
+
+    @contextmanager
+    def choosing(self) -> Iterator[None]:
+        self._reworded = {}
+        yield
+        if self._reworded:
+            log.warning(
+                "%s: our prompt is not worded as AISBench's, so scores can differ. For AISBench's own, add "
+                "--config-dir PATH/ais_bench/benchmark/configs.",
+                ", ".join(self._reworded),
+            )
+
+    def chose(self, config: Path) -> None:
+        shipped = config.resolve().is_relative_to(shipped_root().resolve())
+        if shipped and config.stem in _REWORDED.read_text(encoding="utf-8").split():
+            self._reworded[config.stem] = None
 
     def translate(self, values: dict[str, Any], folders: list[Path]) -> None:
         opencompass.translate(resolved(values), folders)

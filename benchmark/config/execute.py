@@ -91,6 +91,8 @@ class Importer:
     def _import_config(self, root: Path, name: str, fromlist: Sequence[str]) -> ModuleType:
         place = root.joinpath(*name.split("."))
         if name and (file := place.with_name(place.name + ".py")).is_file():
+            if not self.path.is_relative_to(shipped_root().resolve()):
+                Dialect.current.chose(file)
             module = _execute(file, self.chain)
             exported = ModuleType(module.__name__)
             # As in MMEngine, imported dicts allow `models[0].abbr = ...`.
@@ -116,6 +118,13 @@ class Dialect:
     def loading(self) -> AbstractContextManager[None]:
         """Entered while a config file runs."""
         return nullcontext()
+
+    def choosing(self) -> AbstractContextManager[None]:
+        """Entered while one run's configs are found and loaded."""
+        return nullcontext()
+
+    def chose(self, config: Path) -> None:
+        """The user named this config, on the command line or in an import."""
 
     def translate(self, values: dict[str, Any], folders: list[Path]) -> None:
         """Rewrite a loaded config in our terms. `folders` are where relative data paths are looked for."""

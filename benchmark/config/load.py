@@ -48,7 +48,8 @@ class Config:
 
 def load_config(options: Options) -> Config:
     file = _config_file(options)
-    written = _read(file, options)
+    with Dialect.current.choosing():
+        written = _read(file, options)
     register_secrets(written)
     values = plain(written)
     apply_overrides(values, options, TOP_LEVEL_KEYS)
@@ -93,6 +94,8 @@ def _read(file: Path | None, options: Options) -> Entry:
         values["datasets"] = [flagged_entry(options)]
     for key, read in (("models", _named_models), ("datasets", _named_datasets)):
         names = getattr(options, key)
+        if key == "models" and not names and key not in values:
+            names = _implied_models(options)
         if names and key in values and options.config:
             log.warning("--%s is ignored, because %s defines `%s`.", key, file, key)
         elif names:
@@ -118,6 +121,13 @@ def _read(file: Path | None, options: Options) -> Entry:
             judge = _named_models(options.judge_model, options.config_dir)[0]
             judging["judge_model"] = plain(judge) | {"abbr": "judge"}
     return values
+
+
+def _implied_models(options: Options) -> list[str]:
+    """An address alone stands for a chat server. A load test needs its stream."""
+    if not (options.url or options.host_ip or options.host_port):
+        return []
+    return ["vllm_api_stream_chat" if options.mode == "perf" else "vllm_api_general_chat"]
 
 
 def _pin(models: list[Entry], recipe: Entry, own_models: list[Entry]) -> None:
@@ -158,6 +168,7 @@ def _named_models(name: str, config_dir: str) -> list[Entry]:
 def _named_datasets(name: str, config_dir: str) -> list[Entry]:
     stem, suffix = split_name(name)
     path, ending = find_config("dataset", stem, config_dir), suffix or "_datasets"
+    Dialect.current.chose(path)
     variables = execute_config(path)
     entries = [entry for key, value in variables.items() if key.endswith(ending) for entry in value]
     if not entries:

@@ -22,7 +22,7 @@ class Selection:
     """What to run"""
 
     config: Any = flag("a config file; it replaces --models and --datasets", positional=True, nargs="?")
-    models: Any = flag("model config names", nargs="+", metavar="NAME")
+    models: Any = flag("model config names (default with --url: vllm_api_general_chat)", nargs="+", metavar="NAME")
     datasets: Any = flag("dataset config names", nargs="+", metavar="NAME")
     summarizer: Any = flag("summarizer config name (default: example)", metavar="NAME")
     recipe: str | None = flag("a paper's settings and published scores", metavar="NAME")
@@ -111,4 +111,6 @@ class Lookup:
 
     search: bool = flag("print the files behind the names given", "-s", default=False)
     download: bool = flag("fetch the named datasets, into --data-dir if given", default=False)
-    list: str | None = flag("list the configs, or those that match WORD", nargs="?", const="", metavar="WORD")
+    list: str | None = flag(
+        "list what ships, or all about the configs that match WORD", nargs="?", const="", metavar="WORD"
+    )
