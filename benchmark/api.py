@@ -30,6 +30,10 @@ def execute(options: Options, watcher: Watcher) -> CommandResult:
     if options.mode in ("perf", "perf_viz"):
         from .perf.run import run_perf
 
+        for name in ("sample", "against"):
+            if getattr(options, name):
+                fix = "A load test takes --num-prompts, and two of them are paired by --compare."
+                raise ConfigError(f"--{name} is for accuracy runs. {fix}")
         return run_perf(options, watcher)
     from .workflows.accuracy import run_accuracy
 

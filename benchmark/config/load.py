@@ -27,6 +27,7 @@ TOP_LEVEL_KEYS = (
     "infer",
     "eval",
     "subsets",
+    "sample",
     "recipe",
 )
 

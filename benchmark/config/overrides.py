@@ -44,6 +44,9 @@ def apply_overrides(values: Entry, options: Options, top_level_keys: Sequence[st
         keys = path.split(".")
         check_keys(keys[:1], top_level_keys, "--cfg-options (a model's key is written models.0.KEY)")
         _assign(values, keys, value, path)
+    if (sample := options.sample or values.get("sample")) is not None:
+        for dataset in values["datasets"]:
+            dataset["sample"] = sample
 
 
 def _override_models(models: list[Entry], options: Options) -> None:

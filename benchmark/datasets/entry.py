@@ -21,7 +21,7 @@ from ..openicl.prompter import Prompter
 from .base import BaseDataset
 
 Postprocess = Callable[[Any], Any]
-_ENTRY_KEYS = ("type", "abbr", "reader_cfg", "infer_cfg", "eval_cfg", "judge_infer_cfg", "n", "k")
+_ENTRY_KEYS = ("type", "abbr", "reader_cfg", "infer_cfg", "eval_cfg", "judge_infer_cfg", "n", "k", "sample")
 _INFER_KEYS = ("prompt_template", "ice_template", "retriever", "inferencer", "system_prompt")
 _EVAL_KEYS = (
     "evaluator",
@@ -39,7 +39,7 @@ _EVAL_KEYS = (
     "ds_split",
 )
 # They decide which rows run or where they are, not how a row is scored.
-_NOT_IN_VERSION = ("abbr", "path", "n", "k", "test_range", "limit", "url", "host_ip", "host_port", "api_key")
+_NOT_IN_VERSION = ("abbr", "path", "n", "k", "test_range", "limit", "sample", "url", "host_ip", "host_port", "api_key")
 _REGISTRY_OF_KEY: dict[str, Registry] = {
     "evaluator": ICL_EVALUATORS,
     "pred_postprocessor": TEXT_POSTPROCESSORS,
@@ -156,6 +156,8 @@ def _build(cfg: dict[str, Any]) -> DatasetEntry:
     ks = list(k) if isinstance(k, (list, tuple)) else [k]
     if not all(isinstance(number, int) and number >= 1 for number in (*ks, repeats or 1)):
         raise ConfigError("`n` and `k` must be whole numbers of at least 1.")
+    if (sample := cfg.get("sample")) is not None and not (type(sample) is int and sample >= 1):
+        raise ConfigError("`sample` must be a whole number of at least 1.")
     if (column := eval_cfg.get("group_by")) and not any(column in row for row in dataset.test):
         raise ConfigError(f"`group_by` names `{column}`, which is not one of its columns.")
     inferencer = ICL_INFERENCERS.build(infer_cfg.get("inferencer") or "GenInferencer", offered={"model_cfg": {}})

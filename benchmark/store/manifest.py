@@ -31,12 +31,33 @@ class PairRecord(Struct):
     data_sha256: str
 
 
+class Selected(Struct):
+    """How many of a dataset's rows a run asks, where it asks only a part of the benchmark."""
+
+    benchmark: str
+    asked: int
+    of: int
+
+
+class EarlyStop(Struct):
+    """A gate's verdict was settled before the end. Only the questions up to that point are scored."""
+
+    margin: float
+    seed: int
+    last: float  # the place of the last of them in the seed's order, from 0 to 1
+    covered: bool  # every category had had its first questions, without which nothing passes
+
+
 class Manifest(Struct):
     format: int = FORMAT
     invocations: list[Invocation] = []
     settings: dict[str, dict[str, Any]] = {}  # by the first part of an answer's fingerprint
     pairs: dict[str, dict[str, PairRecord]] = {}  # by model, then dataset
     absent: list[str] = []  # the datasets that the local data lacked
+    selection: dict[str, Selected] = {}  # by dataset
+    at_random: bool = True  # the selection is a fair sample
+    early_stop: EarlyStop | None = None
+    runs_to_end: bool = False  # it stopped early once, and was then continued
     unsent: list[str] = []  # why loads of a load test could not be sent
 
     @classmethod
@@ -54,6 +75,11 @@ class Manifest(Struct):
 
     def write(self, folder: RunFolder) -> None:
         write_json(folder.root / "run.json", self)
+
+    @property
+    def left_out(self) -> list[str]:
+        """The datasets of which the selection has no row."""
+        return [dataset for dataset, part in self.selection.items() if not part.asked]
 
     def pair(self, model: str, dataset: str) -> PairRecord | None:
         return self.pairs.get(model, {}).get(dataset)

@@ -187,6 +187,7 @@ def _unfinished(side: ModelRun, other: ModelRun) -> Iterator[str]:
         dataset
         for dataset in other.results
         if (not result.complete if (result := side.results.get(dataset)) else side.manifest.pair(model, dataset))
+        and dataset not in side.manifest.left_out
     ]
     if lacking:
         command = shlex.join(["ais_bench", "--reuse", str(side.folder.root)])

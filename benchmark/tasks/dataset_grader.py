@@ -32,7 +32,7 @@ class DatasetGrader(Grader):
 
     def prepare(self) -> None:
         for repeat in range(self.job.repeats):
-            read = {id: self.reader.read(id, repeat, row) for id, row in enumerate(self.job.dataset.dataset.test)}
+            read = {id: self.reader.read(id, repeat, self.job.dataset.dataset.test[id]) for id in self.job.ids}
             self._score(repeat, {id: found for id, found in read.items() if found.outcome != "failed"})
             self._ready.update({(id, repeat): shortened(found) for id, found in read.items()})
 

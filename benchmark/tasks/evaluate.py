@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, BinaryIO
@@ -11,11 +10,11 @@ import msgspec
 from msgspec import structs
 
 from ..calculators.tally import Scored, Tally, averaged_name
-from ..core.grades import Counts, Metric, Result, Row, SampleScore
+from ..core.grades import Counts, Metric, Result, SampleScore
 from ..core.registry import TASKS
 from ..grading.confusion import confusion_matrix
-from ..openicl.table import encode
-from .grader import LONGEST_ANSWER, Grader
+from .grader import LONGEST_ANSWER, Grader, leading_score
+from .identity import category_name, question_key, units
 from .reading import Assessment
 
 _encode_score = msgspec.json.Encoder().encode
@@ -52,7 +51,7 @@ class OpenICLEvalTask:
             metrics=self._metrics(self._whole),
             counts=self._whole.counts,
             confusion=confusion_matrix(self._whole.pooled) or None,
-            questions=self.job.size,
+            questions=len(self.job.ids),
             repeats=self.job.repeats,
             settings=self.job.settings or None,
             max_out_len=self.job.max_out_len,
@@ -61,7 +60,7 @@ class OpenICLEvalTask:
         return structs.replace(
             result,
             judge_usage=self.grader.reader.judge_usage(),
-            benchmark_questions=full_size if full_size > self.job.size else None,
+            benchmark_questions=full_size if full_size > len(self.job.ids) else None,
             identical_repeats=self.job.repeats > 1 and not self._repeats_differ and result.complete,
             parts=[
                 structs.replace(
@@ -78,22 +77,17 @@ class OpenICLEvalTask:
 
     def _questions(self) -> Iterable[Sequence[int]]:
         """The rows of each question: one, unless the dataset asks a question in several forms."""
-        dataset = self.job.dataset.dataset
-        if not dataset.unit_column:
-            return ((id,) for id in range(self.job.size))
-        rows = defaultdict(list)
-        for id, unit in enumerate(dataset.test[dataset.unit_column]):
-            rows[unit].append(id)
-        return rows.values()
+        if not self.job.dataset.dataset.unit_column:
+            return ((id,) for id in self.job.ids)
+        return (unit.ids for unit in units(self.job.dataset, self.job.ids))
 
     def _score_question(self, ids: Sequence[int], score_file: BinaryIO) -> None:
         dataset, forms, tallies = self.job.dataset.dataset, [], [self._whole]
         for id in ids:
             row = dataset.test[id]
-            category = _category(row.get(self._group_by)) if self._group_by else None
+            category = category_name(row.get(self._group_by)) if self._group_by else None
             tallies[1:] = [self._parts[category]] if category else []
-            unit = row[dataset.unit_column] if dataset.unit_column else self._identity(row)
-            question = hashlib.sha256(encode(unit)).hexdigest()[:16]
+            question = question_key(dataset, row)
             assessed = [self.grader.take(id, repeat, row) for repeat in range(self.job.repeats)]
             scored = [self._scored(found) for found in assessed]
             for repeat, found in enumerate(assessed):
@@ -112,11 +106,6 @@ class OpenICLEvalTask:
                 self.details.append(self._detail(id, assessed, forms[-1]))
         for tally in tallies:
             tally.add(forms)
-
-    def _identity(self, row: Row) -> Any:
-        """What makes a question the same question, whatever its source and its prompt."""
-        reader = self.job.dataset.dataset.reader
-        return [row.get(column) for column in (*reader.input_columns, reader.output_column or "")]
 
     def _scored(self, found: Assessment) -> Scored | None:
         if found.outcome == "failed" or not (grade := found.grade):
@@ -148,14 +137,12 @@ class OpenICLEvalTask:
         found: Assessment,
         scored: Scored | None,
     ) -> SampleScore:
-        low, high = self._bounds
-        leading = next(iter(scored.scores.values()), None) if scored else None
         return SampleScore(
             id=id,
             repeat=repeat,
             question=question,
             outcome=found.outcome or "failed",
-            score=None if leading is None else (leading - low) / (high - low),
+            score=leading_score(scored.scores, self._bounds) if scored else None,
             answer=_shown(found.answer),
             gold=_shown(found.reference),
             rule=found.rule,
@@ -185,10 +172,6 @@ class OpenICLEvalTask:
         metrics = self.grader.metrics(tally.means()) + self.grader.pooled_metrics(tally.pooled)
         named = [structs.replace(metric, name=averaged_name(metric.name, self.job.repeats)) for metric in metrics]
         return named + tally.repeat_metrics()
-
-
-def _category(value: Any) -> str:
-    return "none" if value in (None, "") else str(value)
 
 
 def _shown(value: Any) -> str | None:

@@ -27,6 +27,12 @@ def assess(reader: AnswerReader, run_grade: RunGrade, id: int, repeat: int, row:
     return shortened(found)
 
 
+def leading_score(scores: Mapping[str, float], bounds: tuple[float, float]) -> float | None:
+    """The first metric, on a scale from 0 to 1. It is what runs are paired by."""
+    leading = next(iter(scores.values()), None)
+    return None if leading is None else (leading - bounds[0]) / (bounds[1] - bounds[0])
+
+
 def shortened(found: Assessment) -> Assessment:
     """Keeps memory independent of the replies' length. Different answers stay different."""
     if isinstance(found.answer, str) and len(found.answer) > LONGEST_ANSWER:
@@ -85,7 +91,7 @@ class SampleGrader(Grader):
             self._pending[id, repeat] = self._pool.submit(self._early, id, repeat)
 
     def begin_all(self) -> None:
-        for sample in self.job.samples(range(self.job.size if self._overlaps else 0)):
+        for sample in self.job.samples(self.job.ids if self._overlaps else ()):
             self.begin(sample.id, sample.repeat)
 
     def _early(self, id: int, repeat: int) -> Assessment | None:
@@ -102,6 +108,11 @@ class SampleGrader(Grader):
         for sample, future in self._pending.items():
             if future.done() and not future.exception() and future.result() is None:
                 self._pending[sample] = self._pool.submit(self._late, *sample)
+
+    def preview(self, id: int, repeat: int) -> Assessment:
+        """A grade while inference goes on. It waits for a slow evaluator."""
+        future = self._pending.get((id, repeat))
+        return (future and future.result()) or self._late(id, repeat)
 
     def take(self, id: int, repeat: int, row: Row) -> Assessment:
         future = self._pending.pop((id, repeat), None)

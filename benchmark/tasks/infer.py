@@ -35,10 +35,10 @@ class OpenICLInferTask:
 
     @property
     def size(self) -> int:
-        return sum(len(ids) * job.repeats for job, ids in self.shards)
+        return sum(len(job.within(ids)) * job.repeats for job, ids in self.shards)
 
     def samples(self) -> Iterator[Sample]:
-        return chain.from_iterable(job.missing(ids) for job, ids in self.shards)
+        return chain.from_iterable(job.missing(job.within(ids)) for job, ids in self.shards)
 
 
 OpenICLApiInferTask = OpenICLInferTask

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from time import perf_counter
 
@@ -53,6 +54,7 @@ class Job:
         self.inferencer, self.prompter = dataset.inferencer, dataset.prompter
         self.owner, self.abbr = model.abbr, dataset.abbr  # the folder and the file of its answers
         self.size = len(dataset.dataset.test)
+        self.ids: Sequence[int] = range(self.size)  # the rows to ask and to score, in rising order
         self.settings = ""  # the key of the model's settings, once the served name is known
         self.listeners: list[Callable[[int, int], None]] = []  # told of each new answer
         own = own_classes(type(self.inferencer))
@@ -112,10 +114,29 @@ class Job:
         inputs = [row.get(name, "") for name in self.prompter.reader.input_columns]
         return Dialect.current.is_of_another_row(stored.origin_prompt, stored.gold, self.dataset.gold(row), inputs)
 
-    def samples(self, ids: range) -> Iterator[Sample]:
+    def keep_only(self, ids: Iterable[int]) -> None:
+        """Rows keep their numbers, so that stored answers fit any other choice of them."""
+        self.ids = sorted(ids)
+
+    def within(self, rows: range) -> Sequence[int]:
+        return self.ids[bisect_left(self.ids, rows.start) : bisect_left(self.ids, rows.stop)]
+
+    @property
+    def total(self) -> int:
+        """How many samples it is to have."""
+        return len(self.ids) * self.repeats
+
+    @property
+    def stored(self) -> int:
+        """How many of those have an answer."""
+        if len(self.ids) == self.size:
+            return self.answers.stored
+        return self.total - sum(1 for _ in self.missing(self.ids))
+
+    def samples(self, ids: Iterable[int]) -> Iterator[Sample]:
         return (Sample(self, id, n) for id in ids for n in range(self.repeats))
 
-    def missing(self, ids: range) -> Iterator[Sample]:
+    def missing(self, ids: Iterable[int]) -> Iterator[Sample]:
         return (Sample(self, id, n) for id in ids for n in range(self.repeats) if not self.answers.line(id, n))
 
     async def ask(self, send: Send, id: int, repeat: int) -> None:

@@ -155,7 +155,7 @@ class VerdictReader(AnswerReader):
 
     def judge_usage(self) -> Counts:
         total = Counts()
-        for sample in self._judge.samples(range(self._judge.size)):
+        for sample in self._judge.samples(self._judge.ids):
             if verdict := self._judge.answers.read(sample.id, sample.repeat):
                 total.samples += 1
                 total.add_usage(verdict.usage)

@@ -54,6 +54,7 @@ class _Run:
         if self.options.mode == "viz":
             return self._redraw(without(config, self.manifest.absent))
         plan = make_plan(config, self.options, None if self.asks else self.manifest)
+        self._select(plan)
         if self.options.dry_run:
             return describe_plan(plan)
         for entry in (*plan.models, *plan.judge_models) if self.asks else ():
@@ -84,6 +85,15 @@ class _Run:
         self.manifest = Manifest.read(self.folder)
         self.options = with_recorded_options(options, self.manifest, self.asks)
         return config if config and self.options == options else load_config(self.options)
+
+    def _select(self, plan: Plan) -> None:
+        self.manifest.selection = {}
+        if any(job.dataset.cfg.get("sample") for job in plan.jobs):
+            from .selection import select
+
+            self.manifest.selection = select(plan, self.options.seed or 0)
+        elif self.options.seed is not None:
+            raise ConfigError("--seed has nothing to decide. Add --sample or --mode perf, or leave it out.")
 
     def _open(self, plan: Plan) -> str:
         if not self.options.reuse:
@@ -119,7 +129,7 @@ class _Run:
         return command or f"call run(...) again with reuse={place['reuse']!r}"
 
     def _stored(self, plan: Plan) -> CommandResult:
-        stored, total = sum(job.answers.stored for job in plan.jobs), sum(task.size for task in plan.tasks)
+        stored, total = sum(job.stored for job in plan.jobs), sum(task.size for task in plan.tasks)
         complete = stored == total and not self.errors
         text = f"{stored:,} of {total:,} answers are in {self.folder.root / 'predictions'}."
         text += " Score them with --mode eval --reuse." if complete else f"\nTo finish: {self._finish_command()}"
@@ -137,7 +147,7 @@ class _Run:
         for model, dataset in config.pairs:
             if result := read_result(self.folder, model, judged.get(dataset, dataset)):
                 results.append(result)
-            else:
+            elif dataset not in self.manifest.left_out:
                 self.errors.append(f"{model} has not been scored on {dataset}. Run --mode eval --reuse.")
         if not results:
             raise ConfigError(self.errors[0])

@@ -27,7 +27,7 @@ def describe_plan(plan: Plan) -> CommandResult:
     total = sum(task.size for task in plan.tasks)
     lines = [as_text(grid), "", f"{total:,} requests in {len(plan.tasks)} task(s). Nothing was sent."]
     if plan.judges:
-        lines.append(f"The judge gets up to {sum(job.size * job.repeats for job in plan.judges):,} answers.")
+        lines.append(f"The judge gets up to {sum(job.total for job in plan.judges):,} answers.")
     lines += [_cost(plan.jobs_of(model)) for model in plan.models if model.policy.prices]
     for entry in (*plan.models, *plan.judge_models):
         if isinstance(entry.model, ServiceModel) and (gaps := " ".join(entry.model.missing_settings())):
@@ -47,7 +47,7 @@ def _cost(jobs: list[Job]) -> str:
     prompt_bytes = replies = 0
     most_output: float = 0
     for job in jobs:
-        for id in range(job.size):
+        for id in job.ids:
             request = job.first_request(id)
             prompt_bytes += _size(request) * job.repeats
             if not request.continuations:

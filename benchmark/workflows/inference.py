@@ -111,7 +111,7 @@ class Inference:
 
     def _activity(self, model: ModelEntry) -> Activity:
         jobs = self.plan.jobs_of(model)
-        total, stored = sum(job.size * job.repeats for job in jobs), sum(job.answers.stored for job in jobs)
+        total, stored = sum(job.total for job in jobs), sum(job.stored for job in jobs)
         if stored:
             log.info("%s: reusing %s of %s answers.", model.abbr, f"{stored:,}", f"{total:,}")
         return Activity(model.abbr, total=total, reused=stored)
@@ -129,7 +129,7 @@ class Inference:
         waiting = _Waiting()
         for judged, job in self.plan.judges.items():
             if job.model is judge:
-                waiting.samples.extend(s for s in job.missing(range(job.size)) if judged.answers.line(s.id, s.repeat))
+                waiting.samples.extend(s for s in job.missing(job.ids) if judged.answers.line(s.id, s.repeat))
                 judged.listeners.append(partial(waiting.add, job))
 
         async def rounds() -> AsyncIterator[Iterable[Sample]]:
@@ -154,7 +154,7 @@ class Inference:
         for job in self.plan.jobs_of(model):
             lines = [
                 model.model.address,
-                f"{job.answers.stored} of {job.size * job.repeats} answers stored",
+                f"{job.stored} of {job.total} answers stored",
                 error or "",
             ]
             write_text(self.folder.file("logs/infer", job.owner, job.abbr, ".out"), "\n".join(lines))

@@ -20,6 +20,7 @@ from ..store.grades import discard_result, write_result
 from ..tasks import OpenICLEvalTask
 from ..tasks.dataset_grader import DatasetGrader
 from ..tasks.grader import Grader, SampleGrader
+from ..tasks.job import Job
 from ..tasks.judge import VerdictReader
 from ..tasks.reading import AnswerReader
 from .plan import Plan
@@ -59,6 +60,10 @@ class ScoringStage:
             return SampleGrader(reader, self.plan.runner.grade, self._pool)
         return DatasetGrader(reader)
 
+    @property
+    def graders(self) -> dict[Job, Grader]:
+        return {grader.job: grader for grader in self._graders}
+
     def overlap_inference(self) -> None:
         for grader in self._graders:
             grader.begin_all()
@@ -73,6 +78,9 @@ class ScoringStage:
         for grader in self._graders:
             task = self.plan.eval_task(grader, self.options.dump_eval_details)
             owner = grader.job.owner
+            if not grader.job.ids:  # a sample can leave a subject out
+                discard_result(folder, owner, task.abbr)
+                continue
             try:
                 with user_code(f"Scoring {task.abbr}", RunError):
                     results.append(self._score(task, folder))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ..config.load import Config
 from ..config.options import Options
@@ -14,6 +15,7 @@ from ..models.prices import Prices, cost
 from ..store.manifest import Manifest
 from ..summarizers import DefaultSummarizer
 from ..summarizers.notes import notes
+from ..summarizers.sampled import mark_samples, with_pooled_groups
 from ..summarizers.summary import Summary
 from ..summarizers.verdict import Recipe
 from .recipes import add_verdicts
@@ -32,10 +34,13 @@ def summarize(
     stamp: str,
 ) -> Summary:
     titles = {model.abbr: model.policy.summarizer_abbr or model.abbr for model in models}
+    if manifest.selection:
+        config = replace(config, summarizer=with_pooled_groups(config.summarizer, manifest.selection))
     summary = build_summarizer(config).summarize(stamp, titles, results, bool(config.subsets))
     for model in models:
         _add_costs(summary, model, config)
     summary.notes += [*notes(summary), *_judge_notes(results, manifest)]
+    mark_samples(summary, manifest.selection, manifest.at_random)
     if recipe := Recipe.parse(config.recipe, options.reference):
         add_verdicts(summary, recipe, config, manifest, options)
     return summary

@@ -31,7 +31,6 @@ class LoadTest:
     input_len: int | None = flag("tokens in each synthetic prompt", type=_TOKENS, metavar="N")
     output_len: int | None = flag("output limit of each synthetic prompt", type=_TOKENS, metavar="N")
     prefix_len: int | None = flag("leading tokens that synthetic prompts share", type=number(int, 0), metavar="N")
-    seed: int | None = flag("repeat the same generated prompts and arrivals", type=number(int, 0), metavar="N")
     load_workers: int | None = flag("processes that send the load", type=number(int, 1, 1024), metavar="N")
 
     def load_flags(self) -> list[str]:

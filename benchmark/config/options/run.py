@@ -30,6 +30,12 @@ class Selection:
     subsets: list[str] | None = flag("only these subjects of a benchmark", nargs="+", metavar="NAME")
     split: str | None = flag("the split to score", metavar="NAME")
     num_prompts: int | None = flag("only the first N rows of each dataset", type=number(int, 1), metavar="N")
+    sample: int | None = flag("a random N questions in all from each benchmark", type=number(int, 1), metavar="N")
+    seed: int | None = flag(
+        "of --sample and a gate's order (default: 0); in a load test, of its prompts and arrivals",
+        type=number(int, 0),
+        metavar="N",
+    )
     repeats: int | None = flag("samples for each question", type=number(int, 1), metavar="N")
     k: list[int] | None = flag("k of pass@k and cons@k", "-k", type=number(int, 1), nargs="+", metavar="K")
     config_dir: str = flag("your configs, searched before the shipped ones", default="configs", metavar="DIR")
