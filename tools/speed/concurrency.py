@@ -1,6 +1,6 @@
 """Times `batch_size="auto"` against fixed sizes, on a server with a known number of slots.
 
-    python tools/speed/concurrency.py ../shared/tools/yardstick.py
+    python tools/speed/concurrency.py
 
 Each run is about a minute of the server's work. The server only sleeps, so all run at the same time.
 """
@@ -13,7 +13,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from load_support import COMMAND, server_stats, yardstick
+from load_support import COMMAND, SERVER, server_stats, yardstick
 
 MEAN_SECONDS = 0.74  # of a reply with these settings
 SETTINGS = dict(tokens=100, spread=1, itl=0.005)
@@ -33,14 +33,13 @@ def run(script, slots, batch_size, seconds):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("yardstick")
     parser.add_argument("--seconds", type=float, default=60)
     options = parser.parse_args()
     with ThreadPoolExecutor(9) as pool:
         runs = {}
         for slots in (8, 64, 256):
             for size in ("auto", slots, 2 * slots):
-                runs[slots, size] = pool.submit(run, options.yardstick, slots, size, options.seconds)
+                runs[slots, size] = pool.submit(run, SERVER, slots, size, options.seconds)
                 time.sleep(1.5)  # so that they do not compete while they start
     for slots in (8, 64, 256):
         (wall, peak), best = runs[slots, "auto"].result(), min(runs[slots, n * slots].result()[0] for n in (1, 2))

@@ -1,6 +1,6 @@
 """The highest token rate that each load tester measures within 5%. About 4 minutes with three peers.
 
-python tools/speed/load_ceiling.py YARDSTICK.py MODEL [aisbench=CMD] [evalscope=CMD] [aiperf=CMD]
+python tools/speed/load_ceiling.py MODEL [aisbench=CMD] [evalscope=CMD] [aiperf=CMD] [guidellm=CMD]
 
 MODEL is a name in the Hugging Face cache. Its tokenizer is read from there: every client runs offline.
 Each try is one wave of streams that last a few seconds. It passes when all were open at once, none failed, and the
@@ -19,7 +19,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from huggingface_hub import try_to_load_from_cache
-from load_support import COMMAND, server_stats, summary_in, yardstick
+from load_support import COMMAND, SERVER, server_stats, summary_in, yardstick
 
 STREAMS, SECONDS, PATIENCE = 256, 3, 90
 CONFIG = """\
@@ -59,6 +59,13 @@ def arguments(client, folder, url, tokens, tokenizer):
             *("--no-gpu-telemetry", "--no-server-metrics", "--ui", "none", "--tokenizer", tokenizer),
         ]
     cached = str(Path(try_to_load_from_cache(tokenizer, "tokenizer.json")).parent)
+    if client == "guidellm":
+        return (
+            f"run --backend kind=openai_http,target={url},model=yardstick --profile kind=concurrent,streams={STREAMS} "
+            f"--constraint kind=max_requests,count={STREAMS} --tokenizer kind=hf_auto,model={cached} "
+            f"--data kind=synthetic_text,prompt_tokens=32,output_tokens={tokens} "
+            "--output kind=json,path=out/guidellm.json --disable-progress"
+        ).split()
     (folder / "config.py").write_text(CONFIG.format(tokenizer=cached, url=url, streams=STREAMS, tokens=tokens))
     return ["config.py", "-m", "perf", "-w", "out", "--num-warmups", "0"]
 
@@ -71,6 +78,10 @@ def reported(client, out):
     if client == "aiperf":
         figures = json.loads(next(out.rglob("profile_export_aiperf.json")).read_text())
         return figures["inter_token_latency"]["avg"], figures["request_latency"]["avg"]
+    if client == "guidellm":
+        metrics = json.loads(next(out.rglob("guidellm.json")).read_text())["benchmarks"][0]["metrics"]
+        tpot, e2el = (metrics[name]["successful"]["mean"] for name in ("inter_token_latency_ms", "request_latency"))
+        return tpot, e2el * 1000
     if client == "evalscope":
         figures = json.loads(next(out.rglob("benchmark_summary.json")).read_text())
         return figures["Avg TPOT (ms)"], figures["Avg Latency (s)"] * 1000
@@ -83,7 +94,7 @@ def reported(client, out):
 def measures(client, command, rate, options):
     itl = STREAMS / rate
     tokens = round(SECONDS / itl) + 1
-    with tempfile.TemporaryDirectory() as name, yardstick(options.yardstick, itl=itl, tokens=tokens) as url:
+    with tempfile.TemporaryDirectory() as name, yardstick(SERVER, itl=itl, tokens=tokens) as url:
         folder = Path(name)
         words = [os.path.abspath(command), *arguments(client, folder, url, tokens, options.tokenizer)]
         with (folder / "log").open("w") as log:
@@ -124,7 +135,6 @@ def ceiling(client, command, rate, tries, options):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("yardstick")
     parser.add_argument("tokenizer")
     parser.add_argument("peers", nargs="*", metavar="PEER=COMMAND")
     parser.add_argument("--tries", type=int, default=4, help="for each peer; ours, which is quick, gets twice as many")

@@ -1,11 +1,11 @@
 """Holds what a load test reports against a server whose timing and capacity are known. About 100 s.
 
-python tools/speed/load_timing.py YARDSTICK.py
+python tools/speed/load_timing.py
 """
 
 import argparse
 
-from load_support import load, verdict, yardstick
+from load_support import SERVER, load, verdict, yardstick
 
 TTFT = 0.5
 EVEN_ARRIVALS = ("--cfg-options", "models.traffic_cfg.burstiness=0")
@@ -40,11 +40,10 @@ def capacity(script, axis, slots, seconds):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("yardstick")
     parser.add_argument("--streams", type=int, default=1000)
     parser.add_argument("--step-seconds", type=float, default=3)
     options = parser.parse_args()
-    script, many = options.yardstick, options.streams
+    script, many = SERVER, options.streams
     latencies(script, "64 streams", 10, 1, 0.02, 100, batch_size=64, num_prompts=256)
     latencies(script, f"{many} streams at once", None, 2, 0.05, 100, batch_size=many, num_prompts=2 * many)
     rate = many / (TTFT + 0.05 * 99)  # keeps that many open

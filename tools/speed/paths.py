@@ -1,6 +1,6 @@
 """Times what the races do not: look-ups, each interface, real MMLU, long replies, each benchmark, and Ray.
 
-python tools/speed/paths.py ../shared/tools/yardstick.py --data-dir ../shared/data [PART ...]
+python tools/speed/paths.py --data-dir ../shared/data [PART ...]
 """
 
 import argparse
@@ -14,7 +14,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from load_support import COMMAND, server_stats, yardstick
+from load_support import COMMAND, SERVER, server_stats, yardstick
 
 CHAT = ("--models", "vllm_api_general_chat")
 BENCHMARKS = (
@@ -140,11 +140,10 @@ def ray(server, data):
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (lookups, interfaces, mmlu, long_replies, benchmarks, ray)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("yardstick", type=Path)
     parser.add_argument("--data-dir", type=Path, required=True)
     parser.add_argument("parts", nargs="*", help=f"of: {' '.join(parts)}")
     options = parser.parse_intermixed_args()
-    paths = options.yardstick.resolve(), options.data_dir.resolve()
+    paths = SERVER, options.data_dir.resolve()
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     for name in options.parts or parts:
         with tempfile.TemporaryDirectory() as folder:

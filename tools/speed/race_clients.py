@@ -4,6 +4,8 @@ import csv
 import json
 from pathlib import Path
 
+from huggingface_hub import snapshot_download
+
 ASK = "End with the line 'Answer: $LETTER'."
 PROMPT = "{input}\n\nA) {A}\nB) {B}\nC) {C}\nD) {D}\n\n" + ASK
 PATTERN = "Answer: ([A-D])"
@@ -78,9 +80,11 @@ def aisbench(subjects, url, work):
 
 
 def opencompass(subjects, url, work):
-    """Its debug mode runs tasks in one process, and is its fastest. The tokenizer is only a local stand-in."""
+    """Its debug mode runs tasks in one process, and is its fastest. It needs a tokenizer, from the hub's cache."""
+    tokenizer = snapshot_download("HuggingFaceTB/SmolLM2-135M-Instruct", allow_patterns=["*.json", "*.txt"])
     model = dict(abbr="m", path="yardstick", key="none", openai_api_base=f"{url}/v1", max_out_len=32768, mode="none")
     model |= dict(batch_size=work.questions, max_workers=work.concurrency, query_per_second=10**6, max_seq_len=10**5)
+    model["tokenizer_path"] = tokenizer
     keys = dict(model_class="OpenAISDK", postprocessors="utils.text_postprocessors")
     return [*write_config(subjects, package="opencompass", model=model, **keys), "--debug"]
 
