@@ -106,7 +106,7 @@ def test_a_gap_lists_what_the_run_shows(bench, serve):
     flags = ["--max-out-len", 8, "--generation-kwargs", '{"temperature": 0}', "--num-prompts", 60, "--repeats", 2]
     run = bench(quiz(bench, server, 100, RECIPE), *flags)
     (verdict,) = run.summary["verdicts"]
-    assert verdict["verdict"] == "lower"
+    assert verdict["verdict"] == "lower" and "ais_bench --mode check" in run.stdout
     for cause in ("temperature changed from 0.6 to 0", "max_out_len changed from 99 to 8", "40 replies were truncated",
                   "40 replies were unparsed", "60 of 100 questions", "identical", "the seed"):  # fmt: skip
         assert cause in run.stdout

@@ -7,6 +7,7 @@ from typing import Literal
 
 Decision = Literal["pass", "fail", "inconclusive"]
 EXIT_STATUS: dict[Decision, int] = {"pass": 0, "fail": 1, "inconclusive": 3}
+CHECK_ADVICE = "To look for a fault in the deployment, run: ais_bench --mode check --url [REFERENCE] SERVER"
 
 
 def decide_on_loss(interval: tuple[float, float] | None, allowed: float) -> Decision:

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from ..calculators.agreement import ASSUMED_SAMPLES, sampling_margin
 from ..config.values import checked
+from ..core.decision import CHECK_ADVICE
 from ..core.errors import ConfigError, suggestion
 from ..core.grades import Metric, Result
 from .groups import find_metric
@@ -127,4 +128,6 @@ def verdict_lines(verdict: dict[str, Any], title: str) -> Iterator[str]:
     if verdict["verdict"] != "consistent":
         causes = verdict["causes"] or ["the run shows none; check the weights, their precision and the chat template"]
         yield from (f"  Likely cause: {cause}." for cause in causes)
+    if verdict["verdict"] == "lower":
+        yield f"  {CHECK_ADVICE}"
     yield verdict["basis"]
