@@ -17,6 +17,8 @@ def execute(options: Options, watcher: Watcher) -> CommandResult:
     """Each workflow is imported only when it runs, since some need heavy libraries."""
     install()
     options.validate_check_flags(options.mode)
+    if options.max_cost is not None and options.mode in ("perf", "perf_viz", "check"):
+        raise ConfigError(f"--max-cost limits an accuracy run, and does not apply to --mode {options.mode}.")
     if options.mode == "check":
         from .check.run import run_check
 

@@ -34,7 +34,7 @@ def run_check(options: Options, watcher: Watcher) -> CommandResult:
         manifest = Manifest.read(folder)
         if not folder.is_check:
             raise ConfigError(f"{folder.root} is not a check. Leave out --reuse, or name one with --reuse STAMP.")
-        options = with_recorded_options(options, manifest, asks=True)
+        options = with_recorded_options(options, manifest, asks=True, folder=folder)
     refuse_other_flags(options)
     config = load_config(options)
     plan = make_plan(config, options)

@@ -9,7 +9,7 @@ from ..core.errors import ConfigError, check_keys, suggestion
 from ..core.registry import MODELS, accepts
 from .execute import plain
 from .options import Options, flag_name
-from .options.run import FOR_EACH_SERVER
+from .options.run import FOR_EACH_SERVER, SAMPLING_KEYS
 from .own_data import LOADER
 from .servers import on_each_server
 
@@ -82,6 +82,8 @@ def add_sampling(model: Entry, sampling: Entry) -> None:
     """None removes a value. A temperature means sampling, which transformers does only when told to."""
     greedy = _model_class(model).needs_do_sample
     implied = {"do_sample": True} if greedy and sampling.get("temperature") else {}
+    if removed := [key for key, value in sampling.items() if value is None and key in SAMPLING_KEYS]:
+        model["omit_sampling"] = [*model.get("omit_sampling", ()), *removed]
     merged = (model.get("generation_kwargs") or {}) | implied | sampling
     model["generation_kwargs"] = {k: v for k, v in merged.items() if v is not None or k not in sampling}
 

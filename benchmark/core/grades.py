@@ -71,6 +71,10 @@ class Counts(Struct):
     unparsed: int = 0
     grader_timeouts: int = 0
     prompts_cut: int = 0
+    limits_lowered: int = 0  # to fit the server's context
+    looping: int = 0
+    only_reasoning: int = 0  # finished replies with nothing beside their reasoning
+    other_model: int = 0  # failed, since another model gave them
     misread: int = 0  # replies that a published rule reads otherwise than our extractor
     input_tokens: int | None = None  # None when the server reported no usage
     output_tokens: int | None = None
@@ -105,6 +109,9 @@ class Result(Struct, frozen=True, kw_only=True):
     settings: str | None = None  # key of the model's settings in run.json
     max_out_len: int | None = None
     identical_repeats: bool = False
+    one_reply: bool = False  # every question got the same
+    answered_by: list[str] = []  # the names in the replies; else the name that was asked for
+    system_fingerprints: list[str] = []
     confidential: bool = False  # its questions must not be published
     confusion: Confusion | None = None
     parts: list[Result] = []  # one for each category of the dataset

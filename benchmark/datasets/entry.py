@@ -22,7 +22,7 @@ from .base import BaseDataset
 
 Postprocess = Callable[[Any], Any]
 _ENTRY_KEYS = ("type", "abbr", "reader_cfg", "infer_cfg", "eval_cfg", "judge_infer_cfg", "n", "k", "sample")
-_INFER_KEYS = ("prompt_template", "ice_template", "retriever", "inferencer", "system_prompt")
+_INFER_KEYS = ("prompt_template", "ice_template", "retriever", "inferencer", "sampling", "system_prompt")
 _EVAL_KEYS = (
     "evaluator",
     "pred_postprocessor",

@@ -34,6 +34,7 @@ class RequestPolicy(Struct, frozen=True):
     max_outage: Annotated[float, Meta(ge=0)] = 120
     prices: dict[PriceKind, Annotated[float, Meta(ge=0)]] | None = None
     accept_finish_reasons: tuple[str, ...] = ()  # further ones with which this service ends a whole reply
+    omit_sampling: tuple[str, ...] = ()  # not sent, even where a benchmark's protocol has a value
     same_model: tuple[str, ...] = ()  # names in replies that count as one model
     context_size: Annotated[int, Meta(ge=1)] | None = None  # in tokens, for a server that does not state it
     pred_postprocessor: Any = None

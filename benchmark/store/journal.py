@@ -8,6 +8,7 @@ from __future__ import annotations
 import asyncio
 import hashlib
 from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
 from copy import copy
 from pathlib import Path
@@ -45,8 +46,9 @@ class Steps:
     stored first; so a sample of one request writes nothing.
     """
 
-    def __init__(self, journal: Journal, sample: str, send: Send) -> None:
+    def __init__(self, journal: Journal, sample: str, send: Send, is_other_model: Callable[[str | None], bool]) -> None:
         self._journal, self._sample, self._send = journal, sample, send
+        self._is_other_model = is_other_model
         self._unwritten: list[tuple[Request, Reply]] = []
         self._finished: dict[str, deque[Reply]] = {}
         self._in_order: deque[Reply] = deque()
@@ -62,7 +64,8 @@ class Steps:
             for line in self._path(".jsonl").read_bytes().splitlines():
                 with suppress(msgspec.MsgspecError, UnicodeDecodeError):  # torn by a kill
                     step = msgspec.json.decode(line, type=_Step)
-                    self._finished.setdefault(step.request, deque()).append(step.reply)
+                    if not self._is_other_model(step.reply.model):
+                        self._finished.setdefault(step.request, deque()).append(step.reply)
         with suppress(OSError, msgspec.MsgspecError):
             self._in_order.extend(map(_from_format_1, msgspec.json.decode(self._path(".json").read_bytes())))
 

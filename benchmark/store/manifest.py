@@ -20,6 +20,8 @@ class Invocation(Struct):
     options: dict[str, Any]
     versions: dict[str, str]
     config_file: str
+    folder: str | None = None  # where the run folder was
+    reached_max_cost: bool = False
 
 
 class PairRecord(Struct):
@@ -29,6 +31,14 @@ class PairRecord(Struct):
     repeats: int
     prompt_version: str
     data_sha256: str
+    sampling: dict[str, Any] = {}  # the protocol's values that were sent, beside the model's own
+
+
+class ServerRecord(Struct):
+    """Who answered under one model's settings."""
+
+    model: str | None = None  # as the first reply named it
+    build: dict[str, Any] = {}  # what the server's list of models said of it
 
 
 class Selected(Struct):
@@ -53,6 +63,7 @@ class Manifest(Struct):
     invocations: list[Invocation] = []
     settings: dict[str, dict[str, Any]] = {}  # by the first part of an answer's fingerprint
     pairs: dict[str, dict[str, PairRecord]] = {}  # by model, then dataset
+    servers: dict[str, dict[str, ServerRecord]] = {}  # by model, then settings
     absent: list[str] = []  # the datasets that the local data lacked
     selection: dict[str, Selected] = {}  # by dataset
     at_random: bool = True  # the selection is a fair sample
@@ -80,6 +91,9 @@ class Manifest(Struct):
     def left_out(self) -> list[str]:
         """The datasets of which the selection has no row."""
         return [dataset for dataset, part in self.selection.items() if not part.asked]
+
+    def server(self, model: str, settings: str) -> ServerRecord:
+        return self.servers.get(model, {}).get(settings) or ServerRecord()
 
     def pair(self, model: str, dataset: str) -> PairRecord | None:
         return self.pairs.get(model, {}).get(dataset)

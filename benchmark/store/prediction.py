@@ -49,6 +49,7 @@ class Prediction(StoredReply, frozen=True, omit_defaults=True, kw_only=True):
     repeat: int | None = None
     fingerprint: str | None = None  # None in a line that another tool wrote
     model: str | None = None
+    system_fingerprint: str | None = None
     input_tokens: int | None = None
     output_tokens: int | None = None
     cached_tokens: int | None = None
@@ -57,6 +58,7 @@ class Prediction(StoredReply, frozen=True, omit_defaults=True, kw_only=True):
     error_info: str | None = None
     unopened_thought: bool = False
     prompt_cut: bool = False  # by the server; one of a reply's notes
+    limit_lowered: bool = False  # so is this
     turns: list[StoredReply] = []  # every reply, where there were several
     messages: list[Message] = []
     state: Json = None
@@ -71,6 +73,7 @@ class Prediction(StoredReply, frozen=True, omit_defaults=True, kw_only=True):
             success=not last.rejected,
             uuid=os.urandom(16).hex(),
             model=last.model,
+            system_fingerprint=last.system_fingerprint,
             input_tokens=usage.input_tokens,
             output_tokens=usage.output_tokens,
             cached_tokens=usage.cached_tokens,

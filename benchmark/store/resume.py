@@ -37,7 +37,7 @@ def fingerprint(settings: str, question: str) -> str:
     return f"{settings}-{question}"
 
 
-class _Header(Struct, gc=False):
+class Header(Struct, gc=False):
     """The small fields of a prediction line."""
 
     id: int
@@ -46,17 +46,22 @@ class _Header(Struct, gc=False):
     fingerprint: str | None = None
     rejected: str | None = None
     unopened_thought: bool = False
+    model: str | None = None
+    finish_reason: str | None = None
+    output_tokens: int | None = None
+    cut_by_context: int | None = None  # the size of the context that left the reply too little room
+    is_void: bool = False  # release 0.1.0 stored a reply with no content and no tokens as an answer
 
 
 class _Line(Struct, gc=False):
     file: Path
     offset: int
     size: int
-    header: _Header | None  # None for a torn or damaged line
+    header: Header | None  # None for a torn or damaged line
     ended: bool
 
 
-_decode_header = msgspec.json.Decoder(_Header).decode
+_decode_header = msgspec.json.Decoder(Header).decode
 
 
 def _lines(path: Path) -> Iterator[_Line]:
@@ -67,10 +72,16 @@ def _lines(path: Path) -> Iterator[_Line]:
         for text in file:
             try:
                 header = _decode_header(text)
+                if header.finish_reason == "stop" and not (header.output_tokens or header.model):
+                    header.is_void = _is_void(decode_prediction(text))
             except (msgspec.MsgspecError, UnicodeDecodeError):
                 header = None
             yield _Line(path, offset, len(text), header, text.endswith(b"\n"))
             offset += len(text)
+
+
+def _is_void(line: Prediction) -> bool:
+    return line.prediction == "" and not (line.reasoning or line.tool_calls or line.turns)
 
 
 def index_for_scoring(
@@ -114,18 +125,23 @@ def _index(answers: AnswerFile, kept: dict[tuple[int, int], _Line]) -> None:
             answers.index(row, repeat, line.offset, line.size)
 
 
-def adopt(answers: AnswerFile, wanted: Wanted, settings: str, *, keep_rejected: bool = True) -> Counter[str]:
+def adopt(answers: AnswerFile, wanted: Wanted, settings: str, stands: Callable[[Header], bool]) -> Counter[str]:
     """Index the answers that this run would ask for, and move all others to `superseded/`.
 
     An answer follows its question to a new row, and comes back from `superseded/` when its
     settings do. Returns how many answers were newly set aside, by the key of their settings.
+    `stands` says whether an answer that was given under these settings needs no new request.
     """
     kept: dict[tuple[int, int], _Line] = {}
     others: list[_Line] = []
     tidy = True
+
+    def is_withdrawn(header: Header) -> bool:
+        return (header.fingerprint or "").startswith(settings + "-") and not stands(header)
+
     for line in (*_lines(answers.path), *_lines(answers.superseded_path)):
         header, current = line.header, line.file == answers.path
-        if header and (keep_rejected or not header.rejected) and _belongs(header, answers, wanted, settings):
+        if header and not is_withdrawn(header) and _belongs(header, answers, wanted, settings):
             position = (header.id, header.repeat or 0)
             if current and kept.setdefault(position, line) is line:
                 tidy &= line.ended
@@ -133,7 +149,7 @@ def adopt(answers: AnswerFile, wanted: Wanted, settings: str, *, keep_rejected: 
         tidy &= not current
         if header:
             others.append(line)
-    spare = [line for line in others if line.header and (keep_rejected or not line.header.rejected)]
+    spare = [line for line in others if line.header and not is_withdrawn(line.header)]
     past_the_end = [line for (row, _), line in kept.items() if row >= answers.questions]  # rows may have been deleted
     moved = dict(_rematch(answers, wanted, settings, kept, past_the_end + spare))
     taken = set(map(id, moved.values()))
@@ -145,11 +161,11 @@ def adopt(answers: AnswerFile, wanted: Wanted, settings: str, *, keep_rejected: 
     return Counter(
         (line.header.fingerprint or "").partition("-")[0]
         for line in aside
-        if line.header and line.file == answers.path and (keep_rejected or not line.header.rejected)
+        if line.header and line.file == answers.path and not is_withdrawn(line.header)
     )
 
 
-def _belongs(header: _Header, answers: AnswerFile, wanted: Wanted, settings: str) -> bool:
+def _belongs(header: Header, answers: AnswerFile, wanted: Wanted, settings: str) -> bool:
     if not (header.fingerprint or "").startswith(settings + "-") or header.id < 0:
         return False
     repeat = header.repeat or 0

@@ -27,8 +27,14 @@ class ModelRun:
         result = self.results[dataset]
         found = self.manifest.settings.get(result.settings or "", {}) | {"max_out_len": result.max_out_len}
         found |= {"repeats": result.repeats, "dataset version": result.version}
+        found |= {"answered by": ", ".join(result.answered_by) or None}
+        found |= {"system_fingerprint": ", ".join(result.system_fingerprints) or None}
+        for name, value in self.manifest.server(result.model, result.settings or "").build.items():
+            found |= {
+                f"build {key}": each for key, each in (value if isinstance(value, dict) else {name: value}).items()
+            }
         if record := self.manifest.pair(result.model, result.answers or result.dataset):
-            found |= {"prompt version": record.prompt_version, "data hash": record.data_sha256[:12]}
+            found |= record.sampling | {"prompt version": record.prompt_version, "data hash": record.data_sha256[:12]}
         if result.answers and (record := self.manifest.pair(result.model, result.dataset)):
             found |= {f"judge {key}": value for key, value in self.manifest.settings.get(record.settings, {}).items()}
         return found

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 
 from ..core.grades import Counts, Result
+from .causes import deployment_notes, is_explained
 from .model_run import PERCENT, bounds_of
 from .summary import Summary
 
@@ -26,6 +27,7 @@ def notes(summary: Summary) -> Iterator[str]:
     yield from _losses(summary)
     for model, title in summary.titles.items():
         results = summary.run_results(model)
+        yield from deployment_notes(title, results)
         for where, counts in _affected(results, ["failed"]):
             missing = f"{counts.failed:,} of {counts.samples:,} samples failed or were not asked"
             yield f"{title} on {where}: INCOMPLETE. {missing}."
@@ -51,7 +53,7 @@ def _losses(summary: Summary) -> Iterator[str]:
     for model, title in summary.titles.items():
         for where, counts in _affected(summary.run_results(model), _ADVICE):
             lost = {kind: hits for kind in _ADVICE if (hits := getattr(counts, kind))}
-            seen |= set(lost)
+            seen |= {kind for kind in lost if not is_explained(kind, counts)}
             low, high = bounds_of(result) if (result := summary.results.get((model, where))) else PERCENT
             stakes = (
                 f"{hits:,} {kind.replace('_', ' ')} ({(high - low) * hits / counts.samples:.2f} points at stake)"

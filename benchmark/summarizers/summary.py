@@ -9,6 +9,7 @@ import msgspec
 
 from ..core.grades import Metric, Result
 from ..core.redaction import redact
+from .causes import answered_by
 
 FORMAT = 1
 
@@ -36,6 +37,11 @@ class Summary:
         return [result for dataset in self.datasets if (result := self.results.get((model, dataset)))]
 
     @property
+    def answered_by(self) -> dict[str, str]:
+        """By each model's abbr, its name in the replies."""
+        return {model: ", ".join(names) for model in self.titles if (names := answered_by(self.run_results(model)))}
+
+    @property
     def complete(self) -> bool:
         ran = [result for model in self.titles for result in self.run_results(model)]
         return bool(ran) and not self.errors and all(result.complete for result in ran)
@@ -57,6 +63,7 @@ class Summary:
             if result.confusion
         ]
         names = (
+            "answered_by",
             "groups",
             "notes",
             "verdicts",

@@ -56,6 +56,14 @@ def _total_count(results: Sequence[Result]) -> str:
     return next((f"{total:.0f}" for total in totals), "-")
 
 
+def _version(summary: Summary, result: Result) -> str:
+    """The files have no notes, so a score over a part of its benchmark is marked here."""
+    wholes = (whole for whole in summary.run_results(result.model) if any(part is result for part in whole.parts))
+    if next(wholes, result).dataset not in summary.coverage:
+        return result.version
+    return "partial" if result.version == "-" else f"{result.version} (partial)"
+
+
 def score_grid(summary: Summary, models: Sequence[str], provisional: bool = False) -> Grid:
     counted = _total_count(list(summary.results.values())) != "-"
     grid = [
@@ -71,7 +79,7 @@ def score_grid(summary: Summary, models: Sequence[str], provisional: bool = Fals
     for dataset, name in summary.lines:
         cells = [summary.cell(model, dataset, name) for model in models]
         results = [result for result, _ in cells if result]
-        described = [results[0].version, name or "-", results[0].mode] if results else ["-"] * 3
+        described = [_version(summary, results[0]), name or "-", results[0].mode] if results else ["-"] * 3
         values = [_value(result, metric, provisional) for result, metric in cells]
         grid.append([dataset, *described, *([_total_count(results)] if counted else []), *values])
     return grid

@@ -17,6 +17,7 @@ from .grader import LONGEST_ANSWER, Grader, leading_score
 from .identity import category_name, question_key, units
 from .reading import Assessment
 
+_MOST_NAMES, _QUESTIONS_FOR_ONE_REPLY = 16, 8
 _encode_score = msgspec.json.Encoder().encode
 
 
@@ -32,6 +33,9 @@ class OpenICLEvalTask:
         self._parts: dict[str, Tally] = defaultdict(self._new_tally)
         self._group_by = self.job.dataset.eval_cfg.get("group_by") if grader.has_categories else None
         self._repeats_differ = False
+        self._models: dict[str, None] = {}
+        self._system_fingerprints: dict[str, None] = {}
+        self._replies: set[int] = set()  # until two differ
 
     def _new_tally(self) -> Tally:
         return Tally(self._bounds, self.job.repeats, self.job.dataset.k or [self.job.repeats])
@@ -56,12 +60,15 @@ class OpenICLEvalTask:
             settings=self.job.settings or None,
             max_out_len=self.job.max_out_len,
             confidential=dataset.confidential,
+            answered_by=list(self._models) or list(filter(None, [self.job.asked_name])),
+            system_fingerprints=sorted(self._system_fingerprints),
         )
         return structs.replace(
             result,
             judge_usage=self.grader.reader.judge_usage(),
             benchmark_questions=full_size if full_size > len(self.job.ids) else None,
             identical_repeats=self.job.repeats > 1 and not self._repeats_differ and result.complete,
+            one_reply=self._got_one_reply(result.counts),
             parts=[
                 structs.replace(
                     result,
@@ -74,6 +81,18 @@ class OpenICLEvalTask:
                 for name, tally in self._parts.items()
             ],
         )
+
+    def _got_one_reply(self, counts: Counts) -> bool:
+        answered = (counts.samples - counts.failed - counts.rejected) // self.job.repeats
+        return len(self._replies) == 1 and answered >= _QUESTIONS_FOR_ONE_REPLY
+
+    def _note_its_source(self, found: Assessment) -> None:
+        if found.model and len(self._models) < _MOST_NAMES:
+            self._models[found.model] = None
+        if found.system_fingerprint and len(self._system_fingerprints) < _MOST_NAMES:
+            self._system_fingerprints[found.system_fingerprint] = None
+        if found.reply_hash and len(self._replies) < 2:
+            self._replies.add(found.reply_hash)
 
     def _questions(self) -> Iterable[Sequence[int]]:
         """The rows of each question: one, unless the dataset asks a question in several forms."""
@@ -94,6 +113,7 @@ class OpenICLEvalTask:
                 score_file.write(
                     _encode_score(self._sample_score(id, repeat, question, category, found, scored[repeat])) + b"\n"
                 )
+                self._note_its_source(found)
                 for tally in tallies:
                     _count(tally.counts, found)
                     if found.grade and found.grade.pooled is not None:
@@ -185,6 +205,10 @@ def _count(counts: Counts, found: Assessment) -> None:
         setattr(counts, outcome, getattr(counts, outcome) + 1)
     counts.misread += found.misread
     counts.prompts_cut += found.prompt_cut
+    counts.limits_lowered += found.limit_lowered
+    counts.looping += found.looping
+    counts.only_reasoning += found.only_reasoning
+    counts.other_model += found.other_model
     counts.grader_timeouts += bool(found.grade and found.grade.timed_out)
     counts.add_usage(found.usage)
     if found.seconds is not None:

@@ -12,8 +12,11 @@ from time import perf_counter
 import msgspec
 
 from ..core.errors import RunError, user_code
+from ..core.redaction import without_keys
 from ..core.registry import TASKS
 from ..models.base import Backend
+from ..models.engine.answerer import Answerer
+from ..models.engine.budget import Budget
 from ..models.engine.client import Activity, Client
 from ..models.engine.faults import Fault
 from ..models.engine.lanes import work_through
@@ -56,13 +59,15 @@ async def serve_queue(
     activity: Activity,
     warmups: int = 0,
     timetable: Timetable | None = None,
+    answerer: Answerer | None = None,
+    budget: Budget | None = None,
 ) -> str | None:
     """Ask every sample, and store the answers. Returns what went wrong, if any sample is left."""
     failed: list[tuple[Sample, Fault]] = []
     activity.started = perf_counter()
     try:
         async with connect(model) as backend:
-            client = Client(model, backend, activity, paced=not timetable)
+            client = Client(model, backend, activity, paced=not timetable, answerer=answerer, budget=budget)
 
             async def ask(sample: Sample) -> None:
                 if timetable:
@@ -82,7 +87,8 @@ async def serve_queue(
     finally:
         activity.ended, activity.in_flight, activity.stalled = perf_counter(), 0, 0
     _write_failures(failed)
-    if client.stopped_by and (failed or activity.reused + activity.done < activity.total):
+    unfinished = failed or activity.reused + activity.done < activity.total or (answerer and answerer.changed)
+    if client.stopped_by and unfinished:
         return explain(model, client.stopped_by)
     return explain(model, failed[-1][1]) if failed else None
 
@@ -112,7 +118,9 @@ def _write_failures(failed: list[tuple[Sample, Fault]]) -> None:
         asked = sample.job.question(sample.id, sample.repeat)
         line = {"data_abbr": sample.job.abbr, "id": sample.id, "repeat": sample.repeat}
         shown = asked and sample.job.blobs.keep(asked[0].prompt, asked[0].origin_prompt())[0]
+        if fault.reply:
+            line |= {"prediction": fault.reply.text, "reasoning": fault.reply.reasoning}
         by_job[sample.job].append(line | {"input": shown, "error_info": fault.message})
     for job, lines in by_job.items():
         with replacing(job.answers.failed_path) as file:
-            file.write(msgspec.json.Encoder(enc_hook=jsonable).encode_lines(lines))
+            file.write(without_keys(msgspec.json.Encoder(enc_hook=jsonable).encode_lines(lines)))

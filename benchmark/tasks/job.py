@@ -6,6 +6,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from time import perf_counter
+from typing import Any
 
 from msgspec import Struct, structs
 
@@ -18,6 +19,7 @@ from ..core.replies import Question, Request, Send, Transcript
 from ..core.tools import offers_tools
 from ..datasets.entry import DatasetEntry
 from ..models.base import require_tools
+from ..models.engine.answerer import Answerer
 from ..models.engine.faults import Fault
 from ..models.entry import ModelEntry
 from ..openicl.icl_inferencer.icl_gen_inferencer import GenInferencer
@@ -28,6 +30,7 @@ from ..store.journal import Journal, Steps
 from ..store.prediction import Prediction
 from ..store.resume import fingerprint, question_hash
 from .bulky import aside, check_images
+from .sampling import for_row, left_to_the_protocol
 
 
 class Sample(Struct, gc=False):
@@ -56,12 +59,26 @@ class Job:
         self.size = len(dataset.dataset.test)
         self.ids: Sequence[int] = range(self.size)  # the rows to ask and to score, in rising order
         self.settings = ""  # the key of the model's settings, once the served name is known
+        self.asked_name = ""  # the model's name in those settings
         self.listeners: list[Callable[[int, int], None]] = []  # told of each new answer
         own = own_classes(type(self.inferencer))
         self._code = source_digest(type(self.inferencer)) if any("answer" in vars(base) for base in own) else None
         self._last: tuple[Question, str] | None = None
         self._bulky = False  # it has large rows or images
         self._last_prepared: tuple[Question, str, _Line | None] | None = None
+        self.answerer = Answerer(model.policy.same_model)  # a model's jobs come to share one
+        self.use_sampling(self.protocol_sampling())
+
+    def protocol_sampling(self) -> Any:
+        return (self.dataset.cfg.get("infer_cfg") or {}).get("sampling") or {}
+
+    def use_sampling(self, values: Any, as_they_are: bool = False) -> None:
+        """Send these with every question, unless the user has set them. A local model keeps its own."""
+        self.sampling: dict[str, Any] = values if as_they_are else left_to_the_protocol(values, self.model)
+        self.unsent_sampling: dict[str, Any] = {}
+        if not self.model.model.takes_parameters:
+            self.sampling, self.unsent_sampling = {}, self.sampling
+        self._last = self._last_prepared = None
 
     @cached_property
     def max_out_len(self) -> int | None:
@@ -97,6 +114,9 @@ class Job:
     def render(self, id: int) -> tuple[Question, str]:
         """A row's question and its hash. The model's output limit stays out of that: --mode eval does not know it."""
         question = self.inferencer.question(self.prompter, self.model.model, id)
+        if self.sampling:
+            sampling = for_row(self.sampling, self.dataset.dataset.test[id])
+            question = structs.replace(question, parameters=sampling | (question.parameters or {}))
         its_hash = question_hash(question, self.inferencer.max_out_len, self._code)
         if not question.max_out_len:
             question = structs.replace(question, max_out_len=self.max_out_len)
@@ -152,7 +172,12 @@ class Job:
             transcript = await self.inferencer.answer(send, question, repeat)
             self.store(question, its_hash, repeat, transcript, perf_counter() - began, line)
             return
-        steps = Steps(self._journal, f"{self._stem}-{id}-{repeat}-{fingerprint(self.settings, its_hash)}", send)
+        steps = Steps(
+            self._journal,
+            f"{self._stem}-{id}-{repeat}-{fingerprint(self.settings, its_hash)}",
+            send,
+            self.answerer.is_other,
+        )
         try:
             transcript = await self.inferencer.answer(steps, question, repeat)
         except BaseException as error:

@@ -22,6 +22,7 @@ from ..openicl.prompter import Prompter
 from .grader import RunGrade, assess
 from .job import Job
 from .reading import AnswerReader, Assessment, final_text, is_blank
+from .sampling import OF_A_JUDGE
 
 _KEYS = (
     "judge_model",
@@ -65,6 +66,9 @@ class JudgeJob(Job):
         self.prompter = _JudgePrompter(judged.dataset.dataset, cfg)
         self.rule = build_grading(cfg["rule_first"]) if cfg.get("rule_first") else None
         self._by_rule: dict[tuple[int, int], Assessment] = {}
+
+    def protocol_sampling(self) -> Any:
+        return OF_A_JUDGE
 
     def check(self) -> None:
         try:
@@ -174,6 +178,8 @@ class VerdictReader(AnswerReader):
                 found.rule, found.to_grade = by_rule.rule, self.grading.evaluator.right_verdict
                 return found
         stored = judge.answers.read(id, repeat)
+        if stored and judge.answerer.is_other(stored.model):
+            stored = None
         verdict = found.to_grade = judge.verdict(stored.prediction, row) if stored else None
         if is_blank(verdict):
             found.outcome = "failed"

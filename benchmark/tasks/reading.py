@@ -6,9 +6,11 @@ from typing import Any
 
 from msgspec import Struct, structs
 
+from ..core.endings import known_ending
 from ..core.grades import Counts, Grade, Outcome, Row
 from ..core.replies import STOP_BEFORE_LIMIT, Usage
 from ..datasets.entry import Grading
+from ..grading.degenerate import is_loop
 from ..grading.extracted import Extracted, is_stated
 from ..grading.reasoning import thought_apart
 from ..openicl.icl_evaluator.icl_base_evaluator import TranscriptEvaluator
@@ -29,6 +31,12 @@ class Assessment(Struct, gc=False):
     cut_off: bool = False  # the output limit cut the reply, and no extractor found an answer in it
     misread: bool = False
     prompt_cut: bool = False
+    limit_lowered: bool = False
+    looping: bool = False
+    only_reasoning: bool = False
+    other_model: bool = False
+    model: str | None = None
+    system_fingerprint: str | None = None
     usage: Usage = Usage()
     seconds: float | None = None
     reply_hash: int = 0
@@ -42,6 +50,13 @@ class Assessment(Struct, gc=False):
             self.outcome = "failed"
         elif self.outcome is None:
             self.outcome = "correct" if grade.correct else "truncated" if self.cut_off else "wrong"
+
+
+def ending_of(job: Job, finish_reason: str | None) -> str | None:
+    """Our word for how a stored reply ended; None if that was a failure."""
+    if not finish_reason or finish_reason in job.model.policy.accept_finish_reasons:
+        return "stop"
+    return known_ending(finish_reason)
 
 
 def met_the_limit(reply: StoredReply) -> bool:
@@ -88,11 +103,24 @@ class AnswerReader:
             found.outcome = "failed"
             return found
         found.usage, found.seconds, found.prompt_cut = line.usage, line.seconds, line.prompt_cut
-        if line.rejected:
-            found.outcome, found.rule = "rejected", line.rejected
+        found.model, found.system_fingerprint = line.model, line.system_fingerprint
+        found.limit_lowered, found.other_model = line.limit_lowered, job.answerer.is_other(line.model)
+        ending = ending_of(job, line.finish_reason)  # another tool, or an older release, stored the service's word
+        if found.other_model or not ending:
+            found.outcome = "failed"
             return found
-        if job.repeats > 1:
+        if line.rejected or ending == "content_filter":
+            found.outcome, found.rule = "rejected", line.rejected or ending
+            return found
+        if line.finish_reason and line.finish_reason != ending:
+            line = structs.replace(line, finish_reason=ending)
+        if job.repeats > 1 or isinstance(line.prediction, str):
             found.reply_hash = hash((line.reasoning, str(line.prediction), str(line.tool_calls)))
+        if isinstance(line.prediction, str):
+            found.looping = is_loop(line.prediction or line.reasoning)
+            found.only_reasoning = (
+                bool(line.reasoning) and ending == "stop" and is_blank(line.prediction) and not line.tool_calls
+            )
         text = final_text(job, line, line)
         if isinstance(self.grading.evaluator, TranscriptEvaluator):
             found.to_grade = structs.replace(line, prediction=text).transcript()

@@ -83,7 +83,12 @@ class _Run:
         if not options.dry_run:
             self.cleanup.enter_context(self.folder.locked())
         self.manifest = Manifest.read(self.folder)
-        self.options = with_recorded_options(options, self.manifest, self.asks)
+        if self.folder.has_loads and self.asks and not (options.config or options.models):
+            redraw = f"ais_bench --mode perf_viz --reuse {self.folder.root}"
+            raise ConfigError(
+                f"{self.folder.root} is a load test, which cannot be continued. For its figures: {redraw}"
+            )
+        self.options = with_recorded_options(options, self.manifest, self.asks, self.folder)
         return config if config and self.options == options else load_config(self.options)
 
     def _select(self, plan: Plan) -> None:
@@ -121,6 +126,10 @@ class _Run:
             scoring.overlap_inference()
         await inference.run(models, judges, self.watcher)
         self.errors += inference.errors
+        if inference.budget and inference.budget.reached:
+            self.manifest.invocations[-1].reached_max_cost = True
+            self.manifest.write(self.folder)
+            self.options = replace(self.options, max_cost=None)
 
     def _finish_command(self) -> str:
         mode = "all" if self.options.mode in ("eval", "viz") else self.options.mode

@@ -8,19 +8,24 @@ from collections.abc import AsyncIterator, Iterable, Iterator
 from functools import partial
 from itertools import chain
 
+from ..config.describe import as_data
 from ..config.options import Options
-from ..core.redaction import log
+from ..core.redaction import log, redact, redacted
+from ..models.engine.answerer import Answerer
+from ..models.engine.budget import Budget
 from ..models.engine.client import Activity
 from ..models.engine.faults import Fault
 from ..models.entry import ModelEntry
 from ..store.folder import RunFolder, write_text
 from ..store.grades import discard_result
-from ..store.manifest import Manifest
-from ..store.resume import adopt, index_for_scoring
+from ..store.manifest import Manifest, ServerRecord
+from ..store.resume import Header, adopt, index_for_scoring
 from ..tasks.infer import at_once, explain, serve_queue
 from ..tasks.job import Job, Sample
+from ..tasks.reading import ending_of
 from ..tasks.timetable import Timetable
 from .command import Watcher
+from .cost_limit import stored_cost
 from .invocations import record_job, record_settings, what_changed
 from .loop import together
 from .plan import Plan
@@ -31,8 +36,12 @@ _JUDGE_POLL_SECONDS = 0.1
 def read_stored(jobs: Iterable[Job], manifest: Manifest) -> None:
     """Take the stored answers as they are, with no server."""
     for job in jobs:
+        if record := manifest.pair(job.owner, job.abbr):
+            job.use_sampling(record.sampling, as_they_are=True)
         settings, stale = index_for_scoring(job.answers, job.wanted, job.contradicts)
         job.settings = settings or ""
+        job.asked_name = str(manifest.settings.get(job.settings, {}).get("model") or "")
+        job.answerer.name = manifest.server(job.owner, job.settings).model
         if limit := manifest.settings.get(job.settings, {}).get("max_out_len"):
             job.max_out_len = limit
         if stale:
@@ -44,6 +53,7 @@ class Inference:
     def __init__(self, plan: Plan, options: Options, folder: RunFolder, manifest: Manifest) -> None:
         self.plan, self.options, self.folder, self.manifest = plan, options, folder, manifest
         self.errors: list[str] = []
+        self.budget = None if options.max_cost is None else Budget(options.max_cost)
         self._answering = True
         self._local_weights = asyncio.Lock()  # local models take turns, for the sake of memory
 
@@ -70,30 +80,57 @@ class Inference:
         return True
 
     def _resume(self, model: ModelEntry, settings: str) -> None:
-        set_aside, changes = 0, []
+        set_aside, changes, answerer, kept_sampling = 0, [], self._answerer(model, settings), False
         for job in self.plan.jobs_of(model):
-            job.settings = settings
+            job.settings, job.answerer = settings, answerer
+            job.asked_name = str(self.manifest.settings[settings].get("model") or "")
             record = self.manifest.pair(job.owner, job.abbr)
-            if self.options.model_name and not (record and record.settings == settings):
+            if record and record.settings == settings and record.sampling != job.sampling:
+                wanted = job.sampling
+                job.use_sampling(record.sampling)
+                kept_sampling |= job.sampling != wanted
+            elif (self.options.model_name or self.options.path) and not (record and record.settings == settings):
                 self._take_over(job)
-            stale = adopt(job.answers, job.wanted, settings, keep_rejected=not self.options.resend_rejected)
+            stale = adopt(job.answers, job.wanted, settings, partial(self._stands, job))
             set_aside += stale.total()
             changes += what_changed(job, stale, self.manifest)
             job.answers.failed_path.unlink(missing_ok=True)
             if self.options.reuse:
                 discard_result(self.folder, job.owner, job.abbr)
             record_job(self.manifest, job)
+        if kept_sampling:
+            log.warning(
+                "%s keeps the sampling that this run began with. For the config's, start a new run.", model.abbr
+            )
         if set_aside:
             message = "%s: %s. %d stored answers no longer count, and are kept in predictions/*/superseded/."
             log.warning(message, model.abbr, "; ".join(dict.fromkeys(changes)), set_aside)
 
+    def _answerer(self, model: ModelEntry, settings: str) -> Answerer:
+        record = self.manifest.servers.setdefault(model.abbr, {}).setdefault(settings, ServerRecord())
+        record.build = redacted(as_data(dict(model.model.build))) or record.build
+
+        def record_name(name: str) -> None:
+            record.model = redact(name)
+            self.manifest.write(self.folder)
+
+        return Answerer(model.policy.same_model, record.model, record_name)
+
+    def _stands(self, job: Job, line: Header) -> bool:
+        """Whether a stored answer needs no new request."""
+        if line.rejected and self.options.resend_rejected:
+            return False
+        has_more_room = line.cut_by_context and (job.model.model.context_size or 0) > line.cut_by_context
+        failed = line.is_void or not ending_of(job, line.finish_reason)
+        return not (has_more_room or failed or job.answerer.is_other(line.model))
+
     def _take_over(self, job: Job) -> None:
-        """One --model-name keeps the config's abbr and several replace it, so the answers may lie under the other."""
+        """--model-name and --path may replace the config's abbr, so the answers may lie under another."""
         name, running = self.manifest.settings[job.settings].get("model"), {model.abbr for model in self.plan.models}
         sources = [
             self.folder.file("predictions", owner, job.abbr, ".jsonl")
             for owner, records in self.manifest.pairs.items()
-            if name in (owner, job.owner) and owner not in running
+            if (self.options.path or name in (owner, job.owner)) and owner not in running
             if job.abbr in records and records[job.abbr].settings == job.settings
         ]
         if len(sources) == 1 and sources[0].is_file():
@@ -101,6 +138,9 @@ class Inference:
 
     async def run(self, models: list[ModelEntry], judges: list[ModelEntry], watcher: Watcher) -> None:
         activities = {id(model): self._activity(model) for model in (*models, *judges)}
+
+        if self.budget:
+            self.budget.spent = stored_cost(job for model in (*models, *judges) for job in self.plan.jobs_of(model))
 
         async def answer() -> None:
             await together(self._ask(model, activities[id(model)]) for model in models)
@@ -149,7 +189,8 @@ class Inference:
         warmups: int,
         timetable: Timetable | None = None,
     ) -> None:
-        if error := await serve_queue(model, batches, self.plan.runner.connect, activity, warmups, timetable):
+        connect, answerer = self.plan.runner.connect, self.plan.jobs_of(model)[0].answerer
+        if error := await serve_queue(model, batches, connect, activity, warmups, timetable, answerer, self.budget):
             self.errors.append(error)
         for job in self.plan.jobs_of(model):
             lines = [

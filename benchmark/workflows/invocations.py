@@ -23,6 +23,7 @@ from ..models.entry import ModelEntry
 from ..store.folder import RunFolder, write_text
 from ..store.manifest import Invocation, Manifest, PairRecord
 from ..tasks.job import Job
+from .relocation import relocated
 
 _SELECTORS = ("config", "recipe", "models", "datasets", "custom_dataset_path")
 _OF_ONE_INVOCATION = ("mode", "reuse", "work_dir", "dry_run", "debug", "resend_rejected", "runner", "no_sandbox")
@@ -52,7 +53,7 @@ def _asked_for(folder: RunFolder) -> dict[str, Any]:
     return {name: value for name, value in given.items() if name not in (*_OF_ONE_INVOCATION, *_OF_THE_CONNECTION)}
 
 
-def with_recorded_options(options: Options, manifest: Manifest, asks: bool) -> Options:
+def with_recorded_options(options: Options, manifest: Manifest, asks: bool, folder: RunFolder) -> Options:
     """`--reuse` alone repeats the last command. So do the modes that ask nothing, for the same configs."""
     if not manifest.invocations:
         return options
@@ -68,8 +69,10 @@ def with_recorded_options(options: Options, manifest: Manifest, asks: bool) -> O
             value = {key: item for key, item in value.items() if key not in given[name]}
         elif name in given or name in _OF_ONE_INVOCATION or not hasattr(options, name):
             continue
+        if name == "max_cost" and last.reached_max_cost:
+            continue
         if HIDDEN not in json.dumps(value):
-            inherited[name] = str(Path(last.directory, value)) if name in _PATHS else value
+            inherited[name] = relocated(value, last, folder.root) if name in _PATHS else value
         elif asks and not name.endswith("api_key"):
             raise ConfigError(f"{flag_name(name)} held a secret, which was not recorded. Give it again.")
     if "url" in inherited and (host := next((name for name in ("host_ip", "host_port") if name in given), None)):
@@ -111,7 +114,11 @@ def record_invocation(
     if has_weights:  # which run in another process
         versions |= {each.name: each.version for name in _OF_WEIGHTS for each in metadata.distributions(name=name)}
     command = options.command(reuse=None, resend_rejected=False)
-    manifest.invocations.append(Invocation(stamp, command, os.getcwd(), as_data(options.given()), versions, str(file)))
+    manifest.invocations.append(
+        Invocation(
+            stamp, command, os.getcwd(), as_data(options.given()), versions, str(file), os.path.abspath(folder.root)
+        )
+    )
     manifest.write(folder)
 
 
@@ -124,7 +131,9 @@ def record_settings(manifest: Manifest, model: ModelEntry) -> str:
 
 
 def record_job(manifest: Manifest, job: Job) -> None:
-    record = PairRecord(job.settings, job.repeats, job.dataset.prompt_version, job.dataset.dataset.test.sha256)
+    record = PairRecord(
+        job.settings, job.repeats, job.dataset.prompt_version, job.dataset.dataset.test.sha256, as_data(job.sampling)
+    )
     manifest.pairs.setdefault(job.owner, {})[job.abbr] = record
 
 
@@ -160,6 +169,8 @@ def _question_changes(job: Job, manifest: Manifest) -> list[str]:
     changes = []
     if record and record.data_sha256 != job.dataset.dataset.test.sha256:
         changes.append("the data changed")
+    if record and record.sampling != job.sampling:
+        changes += setting_changes(record.sampling, job.sampling)
     if record and record.prompt_version != job.dataset.prompt_version:
         changes.append("the prompt changed")
     return changes or ["the prompt or the choice of rows changed"]

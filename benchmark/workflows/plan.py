@@ -16,6 +16,7 @@ from ..datasets.entry import DatasetEntry, build_dataset
 from ..datasets.utils.datasets import DataRoots, searching
 from ..datasets.utils.files import AbsentSubset
 from ..models.entry import ModelEntry, build_model
+from ..models.protocols.service import ServiceModel
 from ..partitioners import NaivePartitioner
 from ..runners import LocalRunner
 from ..store.manifest import Manifest
@@ -24,8 +25,10 @@ from ..tasks.evaluate import OpenICLEvalTask
 from ..tasks.job import Job
 from ..tasks.judge import JudgeJob
 from ..tasks.timetable import Timetable
+from .cost_limit import require_prices
 
 Task = TypeVar("Task")
+_MOST_SAMPLES = 50_000_000
 _AISBENCH_TASK_KEYS = ("dump_details", "cal_extract_rate")  # its command sets them from two flags, which we have too
 
 
@@ -100,10 +103,19 @@ def make_plan(config: Config, options: Options, stored: Manifest | None = None) 
         repeats = flagged or dataset.repeats or model.repeats or 1
         if stored and not flagged and (record := stored.pair(model_abbr, dataset_abbr)):
             repeats = min(record.repeats, dataset.repeats or record.repeats)
+        if repeats * len(dataset.dataset.test) > _MOST_SAMPLES:
+            size = f"{len(dataset.dataset.test):,} questions with {repeats:,} samples each"
+            raise ConfigError(
+                f"`{dataset_abbr}` has {size}, and the limit is {_MOST_SAMPLES:,} in all. Lower --repeats."
+            )
         jobs.append(Job(model, dataset, repeats))
     judges = _judge_jobs(jobs, runner) if options.mode != "infer" else {}
     for job in (*jobs, *judges.values()):
         job.check()
+    if not stored:
+        _warn_of_unsent_sampling(jobs)
+    if options.max_cost is not None:
+        require_prices([] if stored else models.values(), [job.model for job in judges.values()])
     for model in models.values():
         Timetable(model, (sample for job in jobs if job.model is model for sample in job.samples(range(1))))
     infer_task, eval_task = _task_class(config.infer, OpenICLInferTask), _task_class(config.eval, OpenICLEvalTask)
@@ -112,6 +124,17 @@ def make_plan(config: Config, options: Options, stored: Manifest | None = None) 
     tasks = [task for own in by_model.values() for task in partitioner.tasks(own, infer_task)]
     cut = {} if isinstance(partitioner, NaivePartitioner) else Counter(task.model.abbr for task in tasks)
     return Plan(config, [models[abbr] for abbr in by_model], jobs, judges, tasks, runner, cut, absent, eval_task)
+
+
+def _warn_of_unsent_sampling(jobs: list[Job]) -> None:
+    """A local model is greedy unless it is told otherwise, so only a temperature above 0 is missed."""
+    for owner, values in {
+        job.owner: job.unsent_sampling for job in jobs if job.unsent_sampling.get("temperature")
+    }.items():
+        message = (
+            "%s decodes by its own settings. The benchmark's protocol samples with %s; --generation-kwargs sets that."
+        )
+        log.warning(message, owner, values)
 
 
 def _task_class(stage: dict[str, Any], ours: type[Task]) -> type[Task]:
@@ -134,5 +157,7 @@ def _judge_jobs(jobs: list[Job], runner: LocalRunner) -> dict[Job, JudgeJob]:
             raise ConfigError(f"`{job.abbr}` is graded by a judge model. Give its address with --judge-url.")
         if not (model := next((model for known, model in built if known == cfg), None)):
             built.append((cfg, model := build_model(cfg)))
+            if isinstance(model.model, ServiceModel):
+                model.model.withhold_shared_key(each.model.model for each in jobs)
         judges[job] = JudgeJob(job, model, runner.grade)
     return judges

@@ -9,6 +9,7 @@ from .flag import flag, json_object, number
 
 MODES = ("all", "infer", "judge", "infer_judge", "eval", "viz", "perf", "perf_viz", "check")
 DATA_SOURCES = ("huggingface", "modelscope")
+MOST_REPEATS = 100_000
 LATEST = "latest"
 FOR_EACH_SERVER = ("url", "api_key")  # a list only where there are several
 SAMPLING_KEYS = (
@@ -36,7 +37,7 @@ class Selection:
         type=number(int, 0),
         metavar="N",
     )
-    repeats: int | None = flag("samples for each question", type=number(int, 1), metavar="N")
+    repeats: int | None = flag("samples for each question", type=number(int, 1, MOST_REPEATS), metavar="N")
     k: list[int] | None = flag("k of pass@k and cons@k", "-k", type=number(int, 1), nargs="+", metavar="K")
     config_dir: str = flag("your configs, searched before the shipped ones", default="configs", metavar="DIR")
     data_dir: str | None = flag("holds a folder for each benchmark", metavar="DIR")
@@ -99,6 +100,9 @@ class Execution:
     mode: str = flag("the stages to run", "-m", default="all", choices=MODES)
     reuse: Any = flag("continue a run (default: the last)", "-r", nargs="?", const=LATEST, metavar="STAMP")
     resend_rejected: bool = flag("with --reuse: ask rejected samples again", default=False)
+    max_cost: float | None = flag(
+        "stop before the run may cost this, by the models' `prices`", type=number(float, 0), metavar="AMOUNT"
+    )
     work_dir: str | None = flag("holds the run folders (default: outputs/default)", "-w", metavar="DIR")
     dry_run: bool = flag("show the tasks and one request; send nothing", default=False)
     debug: bool = flag("log each failed attempt", default=False)

@@ -13,7 +13,7 @@ class Answerer:
     def __init__(
         self, same_model: Collection[str] = (), name: str | None = None, record: Callable[[str], None] | None = None
     ) -> None:
-        self.name = name
+        self.name, self.changed = name, False
         self._same_model, self._record = same_model, record
 
     def is_other(self, name: str | None) -> bool:
@@ -28,6 +28,7 @@ class Answerer:
         return not (name in self._same_model and self.name in self._same_model)
 
     def change_to(self, other: str | None) -> Fault:
+        self.changed = True
         names = '", "'.join(dict.fromkeys([*self._same_model, str(self.name), str(other)]))
         fix = "Every answer is kept, but one score cannot mix two models. Serve the first again and add --reuse, or "
         fix += f"start a new run. If both are one model, add: --reuse --cfg-options 'models.same_model=[\"{names}\"]'"
