@@ -6,6 +6,7 @@ import pytest
 from support.command import ROOT, SHARED, Bench, require
 from support.server import Server
 
+from ais_bench.benchmark import run
 from ais_bench.benchmark.compat.install import install
 
 install()  # as the command does, for the tests that load configs themselves
@@ -58,3 +59,16 @@ def pinned(request):
             assert value == pins.get(key, value), f"{key} changed. If that is meant, see docs/contributing.md on pins."
 
     return check
+
+
+@pytest.fixture
+def score(tmp_path):
+    """`score(server, name, content)` runs a file of questions. `own` holds the --custom-dataset-* options."""
+
+    def score(server, name, content, **options):
+        (tmp_path / name).write_bytes(content)
+        own = {f"custom_dataset_{key}": value for key, value in options.pop("own", {}).items()}
+        settings = dict(models="vllm_api_general_chat", url=server.url, batch_size=1, num_warmups=0)
+        return run(custom_dataset_path=tmp_path / name, work_dir=tmp_path / "out", **settings, **own, **options)
+
+    return score

@@ -6,11 +6,11 @@ import json
 import random
 from pathlib import Path
 
-import openpyxl
 import pyarrow
 import pyarrow.parquet
 import pytest
 from support.command import json_lines
+from support.own_files import lines, prompts, table, values, workbook
 
 from ais_bench.benchmark import run
 from ais_bench.benchmark.errors import ConfigError
@@ -31,28 +31,6 @@ LOUD = [" Question", "a", "Option B", "c ", "D", "ANSWER ", "Category"]
 LISTED = [
     dict(question=row[0], choices=[*filter(None, row[1:5])], answer="AB".index(row[5]), subject=row[6]) for row in ROWS
 ]
-
-
-def table(rows, encoding="utf-8", **dialect):
-    text = io.StringIO()
-    csv.writer(text, **{"lineterminator": "\n", **dialect}).writerows(rows)
-    return text.getvalue().encode(encoding)
-
-
-def lines(objects):
-    return "".join(json.dumps(each, ensure_ascii=False) + "\n" for each in objects).encode()
-
-
-def workbook(merged=(), **sheets):
-    book, file = openpyxl.Workbook(), io.BytesIO()
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append([9 if cell == "9" else cell or None for cell in row])
-        for cells in merged:
-            sheet.merge_cells(cells)
-    book.save(file)
-    return file.getvalue()
 
 
 def parquet(objects):
@@ -114,25 +92,6 @@ SAME = {
     "clean.parquet": parquet(OBJECTS),
     "listed.parquet": parquet(LISTED),
 }
-
-
-@pytest.fixture
-def score(tmp_path):
-    def score(server, name, content, **options):
-        (tmp_path / name).write_bytes(content)
-        own = {f"custom_dataset_{key}": value for key, value in options.pop("own", {}).items()}
-        settings = dict(models="vllm_api_general_chat", url=server.url, batch_size=1, num_warmups=0)
-        return run(custom_dataset_path=tmp_path / name, work_dir=tmp_path / "out", **settings, **own, **options)
-
-    return score
-
-
-def values(summary):
-    return [row["value"] for row in summary["rows"]]
-
-
-def prompts(server):
-    return [asked.prompt for asked in server.asked]
 
 
 @pytest.mark.parametrize("name", SAME)

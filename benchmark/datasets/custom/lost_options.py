@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 
-from .cells import RowError, structured
+from .cells import structured
 from .data_types.base import Parsed, written
 from .data_types.choice import letter_positions
 
@@ -25,11 +25,12 @@ class LostOptions:
             self._columns = [] if parsed.options else _pointed_at(parsed)
             self._suspected = bool(self._columns)
 
-    def check(self) -> None:
-        if self._suspected:
-            cause = f"its answers point at options, but none were found to send (unread: {', '.join(self._columns)})"
-            fix = "Name them with --custom-dataset-columns A=COLUMN B=COLUMN ..., or choices=COLUMN for a list."
-            raise RowError(f"{cause}. {fix} If there are none, give --custom-dataset-data-type qa.")
+    def cause(self) -> str | None:
+        if not self._suspected:
+            return None
+        cause = f"its answers point at options, but none were found to send (unread: {', '.join(self._columns)})"
+        fix = "Name them with --custom-dataset-columns A=COLUMN B=COLUMN ..., or choices=COLUMN for a list."
+        return f"{cause}. {fix} If there are none, give --custom-dataset-data-type qa."
 
 
 def _pointed_at(parsed: Parsed) -> list[str]:

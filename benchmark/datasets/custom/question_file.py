@@ -119,16 +119,19 @@ class QuestionFile(Benchmark):
             prompt["fields"] = fields
         entry: dict[str, Any] = {key: cfg[key] for key in ("abbr", "type", "path", "n", "k") if key in cfg}
         if judging := cfg.get("judge_infer_cfg"):
-            ours, grading = self._judging(prompt.get("choices", False))
-            entry["judge_infer_cfg"] = judging | ours if self._rubric else ours | judging
+            our_judging, grading = self._judging(prompt.get("choices", False))
+            entry["judge_infer_cfg"] = judging | our_judging if self._rubric else our_judging | judging
         if self._evaluator:
-            grading = (grading if judging else {}) | {"evaluator": self._evaluator}
+            grading = {"evaluator": self._evaluator}
         eval_cfg = cfg.get("eval_cfg") or {}
         entry["infer_cfg"] = {"prompt_template": prompt, **(cfg.get("infer_cfg") or {})}
         entry["eval_cfg"] = ({} if "evaluator" in eval_cfg else grading) | eval_cfg
         if "category" in columns:
             entry["eval_cfg"].setdefault("group_by", "category")
-        if unsent := self._unsent(entry, ours=entry["infer_cfg"]["prompt_template"] is prompt):
+        ours = entry["infer_cfg"]["prompt_template"] is prompt
+        if ours and self._questions.lost_options:
+            raise self._questions.lost_options
+        if unsent := self._unsent(entry, ours):
             log.warning("%s: these columns are not sent to the model: %s.", self.path, ", ".join(unsent)[:400])
         return entry
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from itertools import chain, tee
 
+from ...core.errors import ConfigError
 from ...core.grades import Row
 from .cells import RowError
 from .columns import Column, Layout, category_key
@@ -35,6 +36,7 @@ class QuestionReader:
         self.columns: set[str] = set()  # the rows' keys
         self.meanings: dict[str, str | None] = {}  # of the file's own names
         self.no_answers: str | None = None  # why the file cannot be scored
+        self.lost_options: ConfigError | None = None  # why the default prompt would not do
         self._file, self._known, self._mapping = file, columns, mapping
         self._named_type, self._settings, self._own_prompt = named_type, settings, own_prompt
         self._number = 0  # of the row being read
@@ -71,8 +73,8 @@ class QuestionReader:
                 row["category"] = spellings.setdefault(category_key(category), category)
             self.columns.update(row)
             yield row
-        self._number = first.number
-        lost_options.check()
+        if lost := lost_options.cause():
+            self.lost_options = self._file.fault(first.number, lost)
 
     def _type_of(self, first: Parsed) -> DataType:
         kind = self._named_type or next(each for each in DATA_TYPES.values() if each.fits(first, self._settings))

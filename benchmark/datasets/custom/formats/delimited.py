@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import csv
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, islice, tee
 
 from ....core.redaction import log
 from ..records import ROW_LIMIT, DataFile, Record
 from .grid import HEADER_WITHIN, Cells, under_header
+from .stray_commas import StrayCommas
 
 _DELIMITERS = ",;\t|"
+_QUOTING = 'Put the whole cell in quotes, and write each quote inside it as "".'
 
 
 def read_delimited(file: DataFile) -> Iterator[Record]:
@@ -25,26 +27,39 @@ def read_delimited(file: DataFile) -> Iterator[Record]:
     if len(header) == 1 and file.path.suffix.lower() == ".tsv":
         delimiter = "\t"
     spaced = len(header) > 1 and all(name.startswith(" ") for name in header[1:])
-    reader = csv.reader(chain(top, lines), delimiter=delimiter, strict=True, skipinitialspace=spaced)
-
-    def rows() -> Iterator[Cells]:
-        number = 1
-        try:
-            for cells in reader:
-                if reader.line_num > number and _holds_rows(cells, delimiter):
-                    message = "%s: a quote joins rows %d to %d into one. If they are separate, double that quote."
-                    log.warning(message, file.path, number, reader.line_num)
-                yield number, cells
-                number = reader.line_num + 1
-        except csv.Error as error:
-            if "field limit" in str(error):
-                raise file.too_large(number) from None
-            fix = 'Put the whole cell in quotes, and write each quote inside it as "".'
-            raise file.fault(number, f"a quote is not closed where its cell ends. {fix}") from None
-
-    return under_header(file, rows())
+    return under_header(file, _rows(file, chain(top, lines), header, delimiter, spaced))
 
 
-def _holds_rows(cells: list[str], delimiter: str) -> bool:
-    """Whether each line of a record would be a whole row by itself."""
-    return len(cells) > 1 and all(line.count(delimiter) == len(cells) - 1 for line in delimiter.join(cells).split("\n"))
+def _rows(file: DataFile, lines: Iterator[str], header: list[str], delimiter: str, spaced: bool) -> Iterator[Cells]:
+    lines, again = tee(lines)
+    reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=spaced)
+    commas = StrayCommas(file, header) if delimiter == "," and len(header) > 2 and not spaced else None
+    number = 1
+    try:
+        for cells in reader:
+            line = next(again)
+            if reader.line_num > number:
+                joined = [line, *islice(again, reader.line_num - number)]
+                _check_joined(file, number, joined, delimiter, len(header))
+                line = "".join(joined)
+            if commas:
+                commas.see(number, line, cells)
+            yield number, cells
+            number = reader.line_num + 1
+    except csv.Error as error:
+        if "field limit" in str(error):
+            raise file.too_large(number) from None
+        raise file.fault(number, f"a quote is not closed where its cell ends. {_QUOTING}") from None
+
+
+def _check_joined(file: DataFile, number: int, lines: list[str], delimiter: str, width: int) -> None:
+    """Looks at a record of several lines, each of which may have been meant as a row."""
+    counts = [line.count(delimiter) for line in lines if line.strip()]
+    # A row of its own has a question and an answer, though it may lack its last cells.
+    if width < 2 or not all(0 < count < width for count in counts) or sum(counts) < width:
+        return
+    joins = f"a quote joins rows {number} to {number + len(lines) - 1} into one"
+    if delimiter == "\t" and file.path.suffix.lower() != ".csv":  # TSV is often written with no quoting at all
+        raise file.fault(number, f"{joins}. {_QUOTING} If a cell does hold tabs and lines, save the file as CSV.")
+    if min(counts) == width - 1:
+        log.warning("%s: %s. If they are separate, double that quote.", file.path, joins)

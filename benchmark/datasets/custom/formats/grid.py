@@ -7,7 +7,7 @@ from itertools import chain, islice
 from typing import Any
 
 from ....core.redaction import log
-from ..records import DataFile, Record
+from ..records import DataFile, Record, column_key
 
 HEADER_WITHIN = 50  # lines
 Cells = tuple[int, Sequence[Any]]
@@ -26,10 +26,16 @@ def under_header(file: DataFile, rows: Iterator[Cells]) -> Iterator[Record]:
     header = tuple(name.strip() for name in names)
     width = max(position for position, name in enumerate(header, 1) if name)
     header = header[:width]
+    keys = [column_key(name) for name in header]
+    initials = {key[:2] for key in keys if key}  # a quick test, which most rows fail
     for number, cells in chain(top[place + 1 :], filled):
-        if cells == names:
-            log.info("%s: row %d repeats the header, and is passed over.", file.path, number)
-            continue
+        if len(cells) >= width and cells[width - 1].strip()[:2].casefold() in initials:
+            again = [column_key(cell[:200]) for cell in cells[:width]]
+            if again == keys:
+                log.info("%s: row %d repeats the header, and is passed over.", file.path, number)
+                continue
+            if sorted(again) == sorted(keys):
+                raise file.fault(number, "it repeats the header in another order. Give all rows the same order.")
         if len(cells) != width:
             if "".join(cells[width:]).strip():
                 fix = "Name every column, and put quotes around a cell that holds the separator."

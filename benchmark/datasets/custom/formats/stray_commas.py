@@ -1,0 +1,47 @@
+"""Notices an unquoted comma that shifts a row's cells into columns which the row had left out."""
+
+from __future__ import annotations
+
+import re
+
+from ..records import DataFile
+
+_QUOTED = re.compile(r'"[^"]*"')
+# As in a sentence, "red, or blue?", and in a number, "1,000 apples". The group is the rest of the cell.
+_IN_TEXT = re.compile(r",(?:(?<=[\w)],) (?=[\w$(])|(?<=\d,)(?=0\d\d\b|\d{3}[ ?]))([^,\n]*)")
+_READS_ON = re.compile(r"[a-z]\S* |.*\?")
+_NOT_SPACED = re.compile(r",[^\s,]")
+
+
+class StrayCommas:
+    """A comma that reads like text is refused if there is a second sign of a shift.
+
+    That is a row which is longer than others in the file, or a cell which goes on with the sentence before it.
+    """
+
+    def __init__(self, file: DataFile, header: list[str]) -> None:
+        self._file, self._header = file, header
+        self._shortest = 0  # cells in a row; 0 until the header has passed
+        self._suspect: tuple[int, int, str] | None = None  # the row's number, its length, and the words
+
+    def see(self, number: int, line: str, cells: list[str]) -> None:
+        if not self._shortest:
+            self._shortest = len(cells) if cells == self._header else 0
+            return
+        if 1 < len(cells) < self._shortest:
+            self._shortest = len(cells)
+        bare = _QUOTED.sub('""', line) if '"' in line else line
+        comma = _IN_TEXT.search(bare)
+        # A row typed with a space after every comma has none that stands out.
+        if comma and _NOT_SPACED.search(bare) and not "".join(cells[len(self._header) :]).strip():
+            words = bare[max(0, comma.start() - 20) : comma.end()][:60]
+            if _READS_ON.match(comma[1]) and " " in bare[: comma.start()].rpartition(",")[2]:
+                self._refuse(number, words)
+            if not self._suspect or len(cells) > self._suspect[1]:
+                self._suspect = (number, len(cells), words)
+        if self._suspect and self._suspect[1] > self._shortest:
+            self._refuse(self._suspect[0], self._suspect[2])
+
+    def _refuse(self, number: int, words: str) -> None:
+        fix = "Put quotes around a cell that holds a comma, and no space after a comma between cells."
+        raise self._file.fault(number, f"the comma in {words!r} seems to be part of a cell's text. {fix}")
