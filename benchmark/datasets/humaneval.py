@@ -8,11 +8,10 @@ from msgspec import Struct, structs
 
 from ..core.grades import Grade, Row
 from ..core.registry import ICL_EVALUATORS, LOAD_DATASET, TEXT_POSTPROCESSORS
-from ..grading.code import completions, defines, extract_function
-from ..grading.sandbox import Program
+from ..grading.code import extract_function
 from .base import Benchmark, Rows
 from .card import Card
-from .utils.code_evaluator import CodeEvaluator, grade_of, refuse_num_repeats
+from .utils.code_evaluator import CodeEvaluator, function_program, grade_of, refuse_num_repeats
 from .utils.download import Hub, ModelScope
 from .utils.files import typed_rows
 
@@ -55,12 +54,8 @@ def humaneval_postprocess_v2(text: str) -> str:
 
 @ICL_EVALUATORS.register_module()
 class HumanEvalEvaluator(CodeEvaluator):
-    """The prompt's imports and helpers are there, whether the reply is a whole function or only its body."""
-
     metrics = ("humaneval_pass@1",)
 
     def check(self, code: str, reference: Any, row: Row) -> Grade:
-        prompt, tests = row["prompt"], f"{row['test']}\ncheck({row['entry_point']})"
-        if defines(code, row["entry_point"]) and code[0] not in " \t":
-            return grade_of(self.run(Program((code,), prelude=f"{prompt.rstrip()}\n    pass", tests=tests)))
-        return grade_of(self.run(Program(completions(prompt, code), tests=tests)))
+        tests = f"{row['test']}\ncheck({row['entry_point']})"
+        return grade_of(self.run(function_program(row["prompt"], row["entry_point"], code, tests)))

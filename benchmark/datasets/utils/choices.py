@@ -16,5 +16,5 @@ def checked_letter(label: object, labels: Sequence[str], file: Path) -> str:
     return ascii_uppercase[known.index(str(label))]
 
 
-def lettered(options: Sequence[str]) -> str:
-    return "\n".join(f"{letter}. {option}" for letter, option in zip(ascii_uppercase, options, strict=False))
+def lettered(options: Sequence[str], mark: str = ".") -> str:
+    return "\n".join(f"{letter}{mark} {option}" for letter, option in zip(ascii_uppercase, options, strict=False))

@@ -9,7 +9,7 @@ from msgspec import structs
 from ...core.errors import ConfigError
 from ...core.grades import Grade, Row
 from ...core.redaction import log
-from ...grading.code import extract_function
+from ...grading.code import completions, defines, extract_function
 from ...grading.extracted import Extracted
 from ...grading.sandbox import Execution, Limits, Program, SandboxError, check_sandbox, run_program, stop_workers
 from ...openicl.icl_evaluator import SampleEvaluator
@@ -79,6 +79,13 @@ class CodeEvaluator(SampleEvaluator):
                 except SandboxError as error:
                     problem = error
         raise problem
+
+
+def function_program(prompt: str, name: str, code: str, tests: str) -> Program:
+    """The prompt's imports and helpers are there, whether the reply is the whole function or only its body."""
+    if defines(code, name) and code[0] not in " \t":
+        return Program((code,), prelude=f"{prompt.rstrip()}\n    pass", tests=tests)
+    return Program(completions(prompt, code), tests=tests)
 
 
 def grade_of(execution: Execution, where: str = "") -> Grade:

@@ -114,16 +114,16 @@ class Download:
     def __init__(self, source: Hub | Web, folder: Path) -> None:
         self.source, self.folder = source, folder
 
-    def split(self, split: str, name: str, size: int | None = None) -> None:
+    def split(self, split: str, name: str, size: int | None = None, config: str | None = None) -> None:
         """Save a split of the source, as it is, in the file `name`."""
         if isinstance(self.source, Web):
             self.check(name, count_rows(self.file(name)), size)
         elif name.endswith(".csv"):
-            rows = list(self.rows(split))
+            rows = list(self.rows(split, config))
             self.check(name, len(rows), size)
             self.write_csv(name, [list(rows[0]), *(list(row.values()) for row in rows)])
         else:
-            self.write_lines(name, self.rows(split), size)
+            self.write_lines(name, self.rows(split, config), size)
 
     def file(self, name: str, saved_as: str = "") -> Path:
         """Save one of the source's files."""
@@ -137,6 +137,9 @@ class Download:
     def rows(self, split: str, config: str | None = None) -> Iterator[Row]:
         for path in map(self._from_hub, self._files_of(split, config)):
             yield from map(self._hub.row or dict, rows_in(path))
+
+    def configs(self) -> list[str]:
+        return self._repository.configs()
 
     def prefetch(self, splits: Sequence[str], configs: Iterable[str]) -> None:
         names = [name for config in configs for split in splits for name in self._files_of(split, config)]

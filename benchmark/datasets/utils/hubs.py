@@ -28,6 +28,10 @@ class Repository:
     def fetch(self, file: str) -> Path:
         raise NotImplementedError
 
+    def configs(self) -> list[str]:
+        """Those that its README declares."""
+        return list(self._declared)
+
     def files_of(self, config: str | None, split: str) -> list[str]:
         if config not in self._splits:
             self._splits[config] = self._discover(config)
