@@ -54,7 +54,10 @@ def _differ_in_value(given: Any, expected: Any) -> bool:
         size = max(abs(first), abs(second))
         if 0 in (first, second) and size < 1e-50:  # a zero, computed
             return False
-        return bool(abs(first - second) > tolerance * size)
+        if abs(first - second) > tolerance * size:
+            return True
+        exact = [side.doit() for side in pair]  # 1 - 1/2^{101} and 1 - 1/(2^{101} - 1) agree to 60 digits
+        return all(side.is_Rational for side in exact) and exact[0] != exact[1]
     except Exception:  # it has no value; SymPy raises many kinds
         return False
 
