@@ -28,6 +28,16 @@ class Report:
         cells = "rows => rows.map(row => [...row.cells].map(cell => cell.innerText.trim()))"
         return self.page.locator(f"#{section} tbody tr").evaluate_all(cells)
 
+    def fits(self):
+        """Whether the page needs no scrolling sideways."""
+        return self.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+    def in_sight(self, inner, outer):
+        """Whether all of an element shows in a box that scrolls."""
+        one, box = inner.bounding_box(), outer.bounding_box()
+        sides = (("x", "width"), ("y", "height"))
+        return all(box[at] - 1 <= one[at] and one[at] + one[size] <= box[at] + box[size] + 1 for at, size in sides)
+
     def listed(self):
         """The ids of the questions in the browser, once it has settled."""
         self.page.wait_for_selector("#questions[aria-busy=false]", state="attached")
@@ -53,16 +63,17 @@ class Report:
 
 
 @contextmanager
-def opened(browser, path, **settings):
+def opened(browser, path, fragment="", **settings):
     page, requests, errors = browser.new_page(offline=True, **settings), [], []
     page.on("request", lambda request: requests.append(request.url))
     page.on("console", lambda message: errors.append(message.text))
     page.on("pageerror", lambda error: errors.append(error.stack))
     try:
-        page.goto(path.as_uri())
-        page.wait_for_selector("body[data-ready]")
+        page.goto(path.as_uri() + (f"#{fragment}" if fragment else ""))
+        if settings.get("java_script_enabled", True):
+            page.wait_for_selector("body[data-ready]")
         yield Report(page)
     finally:
         page.close()
         assert not errors
-    assert requests == [path.as_uri()]
+    assert {url.partition("#")[0] for url in requests} == {path.as_uri()}

@@ -39,8 +39,15 @@ def write_report(path: Path, summary: Summary, runs: Sequence[ModelRun]) -> None
     }
     title = f"{_few(list(summary.titles.values()), 'models')} on {_few(list(data['benchmarks']), 'datasets')}"
     warning = [] if summary.complete else ["This run is incomplete."]
-    plain = [*warning, *data["headlines"], _plain_scores(summary, list(data["benchmarks"])), *summary.notes]
-    _write(path, title, data, runs, ("analysis.js", "subjects.js", "run.js"), plain)
+    gate = data["summary"].get("gate") or {}
+    plain = [
+        *warning,
+        *filter(None, [gate.get("conclusion")]),
+        *data["headlines"],
+        _plain_scores(summary, list(data["benchmarks"])),
+        *summary.notes,
+    ]
+    _write(path, title, data, runs, ("analysis.js", "subjects.js", "grids.js", "run.js"), plain)
 
 
 def _plain_scores(summary: Summary, names: Sequence[str]) -> Grid:

@@ -14,7 +14,9 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from ...store.blobs import Blobs
 from ..model_run import ModelRun, bounds_of
+from . import images
 from .rendering import Renderer, Span
 from .shell import pack, pack_text
 
@@ -97,6 +99,7 @@ class _Block:
         self.marks = folder.file("grades", result.model, result.dataset, ".jsonl")
         self.answers = folder.file("predictions", result.model, answered, ".jsonl")
         self.index: dict[str, Any] = {"model": column, "dataset": dataset, "marks": [], "replies": [], "errors": {}}
+        self.blobs = Blobs(folder) if (folder.root / "blobs").is_dir() else None
         self.index["bounds"] = bounds_of(result)
         self.lost, self.earned = _Lines(self.answers), _Lines(self.answers)
         self.failed = _Lines(_failed_file(self.answers))
@@ -139,14 +142,15 @@ class _Block:
 class _Allowance:
     """Spreads the budget evenly over the lines of a pass, learning how well they compress as it goes."""
 
-    def __init__(self) -> None:
+    def __init__(self, budget: int) -> None:
         self.unseen = 0  # bytes of this pass
+        self._budget = budget
         self._spent = self._packed = self._pending = 0.0
         self._credit = 1.0
 
     def takes(self, size: int) -> bool:
         ratio = self._spent / self._packed if self._packed else 1 / _BEST_RATIO
-        room = (_BUDGET - self._spent) / ratio - self._pending
+        room = (self._budget - self._spent) / ratio - self._pending
         self._credit += min(1.0, room / self.unseen)
         self.unseen -= size
         if self._credit < 1 or size > room:
@@ -169,29 +173,44 @@ def embed_samples(runs: Sequence[ModelRun], data: dict[str, Any]) -> Iterator[by
         dict.fromkeys(name for side in runs for name, result in side.results.items() if result.confidential)
     )
     files = (path for block in blocks for path in (block.marks, block.answers, block.failed.path))
-    size, renderer = sum(path.stat().st_size for path in files if path.is_file()), Renderer()
-    yield from _packs(blocks, _LEVEL if size > _MOST_UNCOMPRESSED or data["confidential"] else 0, renderer)
-    data["partly_rendered"] = renderer.ran_out
+    reserved = images.BUDGET if any(block.blobs for block in blocks) else 0
+    size = reserved + sum(path.stat().st_size for path in files if path.is_file())
+    packer = _Packer(_LEVEL if size > _MOST_UNCOMPRESSED or data["confidential"] else 0, _BUDGET - reserved)
+    yield from packer.samples(blocks)
+    data["partly_rendered"], data["images"] = packer.renderer.ran_out, {}
+    for name, url in packer.images.data_urls():
+        data["images"][name] = next(packer.positions)
+        yield pack(url) if data["confidential"] else pack_text(msgspec.json.encode(url), level=0)
 
 
-def _packs(blocks: Sequence[_Block], level: int, renderer: Renderer) -> Iterator[bytes]:
-    position, allowance = count(), _Allowance()
-    for block in blocks:
-        for text in block.read_sample_scores():
-            block.index["marks"].append(next(position))
-            yield pack_text(text, level)
-    without_points = [(block, lines) for block in blocks for lines in (block.lost, block.failed)]
-    for tier in (without_points, [(block, block.earned) for block in blocks]):
-        allowance.unseen = sum(sum(lines.places[1::3]) for _, lines in tier)
-        left_out = sum(len(lines.places) // 3 for _, lines in tier)
-        for block, lines in tier:
-            for numbers, text in lines.batches(allowance.takes if level else bool):
-                left_out -= len(numbers)
-                packs = [pack_text(text, level)]
-                if rendered := renderer.batch(text, numbers, block.span_of):
-                    packs.append(pack(rendered))
-                block.index["replies"].append((array("q", numbers), *(next(position) for _ in packs)))
-                allowance.charge(text, sum(map(len, packs)))
-                yield from packs
-        if left_out:  # no right answer takes the place of a failure
-            return
+class _Packer:
+    def __init__(self, level: int, budget: int) -> None:
+        self.positions, self.renderer, self.images = count(), Renderer(), images.Images()
+        self._level, self._allowance = level, _Allowance(budget)
+
+    def samples(self, blocks: Sequence[_Block]) -> Iterator[bytes]:
+        for block in blocks:
+            for text in block.read_sample_scores():
+                block.index["marks"].append(next(self.positions))
+                yield pack_text(text, self._level)
+        without_points = [(block, lines) for block in blocks for lines in (block.lost, block.failed)]
+        for tier in (without_points, [(block, block.earned) for block in blocks]):
+            self._allowance.unseen = sum(sum(lines.places[1::3]) for _, lines in tier)
+            left_out = sum(len(lines.places) // 3 for _, lines in tier)
+            for block, lines in tier:
+                for numbers, text in lines.batches(self._allowance.takes if self._level else bool):
+                    left_out -= len(numbers)
+                    yield from self._batch(block, numbers, text)
+            if left_out:  # no right answer takes the place of a failure
+                return
+
+    def _batch(self, block: _Block, numbers: list[int], text: bytes) -> list[bytes]:
+        """The lines, and then what was rendered of them, if anything."""
+        packs = [pack_text(text, self._level)]
+        if rendered := self.renderer.batch(text, numbers, block.span_of):
+            packs.append(pack(rendered))
+        if block.blobs:
+            self.images.note(text, block.blobs)
+        block.index["replies"].append((array("q", numbers), *(next(self.positions) for _ in packs)))
+        self._allowance.charge(text, sum(map(len, packs)))
+        return packs

@@ -6,7 +6,7 @@ const flipLabel = (pair, way) => `B did ${way}` + (COMPARISON.pairs.length > 1 ?
 function pairTiles(pair) {
   const gap = COMPARISON.comparisons.find((row) => row.a === pair.a && row.level === "overall");
   if (!gap) return null;
-  const over = `over ${plural(gap.questions, "question")}`;
+  const over = `pooled over ${plural(gap.questions, "question")}`;
   return h(
     "div",
     { class: "tiles" },
@@ -26,6 +26,7 @@ function pairView(pair) {
     COMPARISON.pairs.length > 1 && h("h3", {}, `${pair.a} against ${pair.b}`),
     pair.findings.map((finding) => h("p", {}, finding)),
     gaps.length > 0 && gapTables(gaps, ["dataset"], (gap) => [gapName(gap)], flips),
+    changesTable(gaps),
   ];
 }
 
@@ -53,7 +54,7 @@ function flipKinds(pair) {
 addToHeader(
   caption(`Run A is ${COMPARISON.run_a}, and run B is ${COMPARISON.run_b}`),
   headlines(),
-  notice(decisionTone(COMPARISON), h("b", {}, COMPARISON.conclusion)),
+  gateNotice(COMPARISON),
   confidentialNotice(),
   COMPARISON.pairs.map(pairTiles),
 );

@@ -50,24 +50,34 @@ function questionStart(text, opening) {
 /** {earlier, examples, asked}: the messages before the question, the text before it, and its own messages. */
 function splitPrompt(prediction, opening) {
   const [earlier, [first, ...later]] = splitMessages(prediction);
-  if (!first || first.parts) return { earlier, examples: "", asked: first ? [first, ...later] : [] };
+  if (!first || first.parts || prediction.prompt_file) return { earlier, examples: "", asked: first ? [first, ...later] : [] };
   const start = questionStart(first.text, opening);
   const question = { ...first, text: start ? first.text.slice(start).replace(/^\n+/, "") : first.text };
   return { earlier, examples: first.text.slice(0, start), asked: [question, ...later] };
 }
 
+/** An image on the web is only named, since the page loads nothing. */
+function imageView({ file, url }) {
+  if (!Object.hasOwn(DATA.images, file)) return caption(url ? `An image at ${url}` : `This page has no room for the image blobs/${file}.`);
+  const image = h("img", { alt: "An image in the prompt" });
+  unpack(DATA.images[file]).then((source) => (image.src = source));
+  return image;
+}
+
 function promptView(prediction, opening, formulas) {
   const { earlier, examples, asked } = splitPrompt(prediction, opening);
   const options = optionsOf(prediction).filter(({ text }) => text != null);
-  const said = ({ text }) => text && textView(textBlock(text), typesetPrompt(text, formulas));
+  const written = (text) => text?.trim() && textView(textBlock(text), typesetPrompt(text, formulas));
+  const said = ({ text, parts }) => (parts ? parts.map((part) => (part?.type === "image" ? imageView(part) : written(part?.text))) : written(text));
   let turn = 0;
   const label = (role) => (asked.length === 1 ? (examples ? "Question" : "Prompt") : role === "HUMAN" ? `Turn ${++turn}` : role);
   return h(
     "div",
     { class: "prompt" },
     earlier.length > 0 && folded(plural(earlier.length, "earlier message"), () => earlier.map((message) => labelled(message.role, said(message)))),
-    examples && folded(`Examples and instructions, ${plural(examples.length, "character")}`, () => said({ text: examples }), { class: "examples" }),
+    examples && folded(`Examples and instructions, ${plural(examples.length, "character")}`, () => written(examples), { class: "examples" }),
     asked.map((message) => (message.text || message.parts) && labelled(label(message.role), said(message))),
+    prediction.prompt_file && caption(`These are the two ends of a long prompt. All of it is in the run's blobs/${prediction.prompt_file}.`),
     options.map(({ label, text }) => labelled(`Option ${label}`, textBlock(text))),
   );
 }

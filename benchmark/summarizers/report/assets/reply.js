@@ -39,17 +39,17 @@ function replyView({ prediction: text, reasoning, tool_calls }, rendered = {}, s
 }
 
 /** All that followed the prompt: the model's steps, what its tools returned, and what another speaker said. */
-function episodeView({ messages, state }) {
+function episodeView({ messages, state, ended_by }) {
   const tools = new Map(messages.flatMap((message) => listOf(message.tool_calls)).map((call) => [call.id, call.name]));
   let step = 0;
   const steps = messages.map((message) => {
     const [{ text }] = messagesOf({ content: message.content ?? "" });
     const isModel = message.role === "assistant";
     const label = isModel ? `Step ${++step}` : message.role === "tool" ? ["Result of ", h("code", {}, tools.get(message.tool_call_id) ?? "a tool")] : message.role;
-    const body = isModel ? replyView({ ...message, prediction: text }) : textView(textBlock(text));
-    return h("div", { class: isModel ? "step assistant" : "step" }, h("div", { class: "label" }, label), body);
+    const body = isModel ? replyView({ ...message, prediction: text }) : [text && textView(textBlock(text)), listOf(message.tool_calls).map(callView)];
+    return h("div", { class: isModel ? "step assistant" : "step" }, h("div", { class: "label" }, label, message.is_error && h("span", { class: "bad" }, " (an error)")), body);
   });
-  return [steps, state != null && folded("The final state", () => textBlock(JSON.stringify(state, null, 1)))];
+  return [steps, ended_by && notice("warn", `The episode was ended by its limit ${ended_by}.`), state != null && folded("The final state", () => textBlock(JSON.stringify(state, null, 1)))];
 }
 
 function outputView(prediction, rendered, span) {

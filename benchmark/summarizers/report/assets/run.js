@@ -134,13 +134,14 @@ function disagreements() {
 }
 
 const servedNames = () =>
-  DATA.models.flatMap(({ title, settings }) => unique(Object.values(settings).map((each) => each.model)).filter((name) => name && name !== title));
+  DATA.models.flatMap(({ title, settings }) => unique(Object.values(settings).map((each) => each["answered by"] ?? each.model)).filter((name) => name && name !== title));
 
 addToHeader(
   caption([SUMMARY.stamp.replace(/^(\d{4})(\d\d)(\d\d)_(\d\d)(\d\d)\d\d$/, "Accuracy report, $1-$2-$3 $4:$5"), ...servedNames()].join(" · ")),
   !SUMMARY.complete && notice("bad", h("b", {}, "This run is incomplete. "), SUMMARY.finish_command && ["To finish: ", h("code", {}, SUMMARY.finish_command)]),
   SUMMARY.errors.map((error) => notice("bad", error)),
   confidentialNotice(),
+  gateNotice(SUMMARY.gate),
   headlines(),
   tiles(),
 );
@@ -148,10 +149,12 @@ addSection("Scores", scoreTable(), SUMMARY.notes.length > 0 && h("ul", { class: 
 if (SUMMARY.verdicts.length) addSection("Verdict", verdictView());
 if (SUMMARY.ranking) addSection("Ranking", rankingView(SUMMARY.ranking));
 if (SUMMARY.comparisons.length) {
-  addSection("Pairs", gapTables(SUMMARY.comparisons, ["A, then B", "dataset"], (gap) => [pairCell(gap), gapName(gap)]));
+  addSection("Pairs", gapTables(SUMMARY.comparisons, ["A, then B", "dataset"], (gap) => [pairCell(gap), gapName(gap)]), changesTable(SUMMARY.comparisons));
 }
 addSubjects();
+addConfusion();
 whenLoaded(async (questions) => {
+  addNeedles();
   addAnalysis();
   await addBrowser(questions, disagreements());
   addSection("Usage", usageView());

@@ -6,7 +6,7 @@ const ROWS_UNDER_A_HEADING = 20;
 function heatStyle(share, [lowest, highest]) {
   const middle = (lowest + highest) / 2;
   const lead = (share - middle) / Math.max(highest - middle, 15); // so that a few points do not look like a gulf
-  return `background: color-mix(in oklab, var(${lead < 0 ? "--weak" : "--strong"}) ${100 * Math.abs(lead)}%, var(--inset))`;
+  return shaded(lead < 0 ? "--weak" : "--strong", Math.abs(lead));
 }
 
 function heatCell(model, name, range) {
@@ -51,7 +51,7 @@ function heatMap(title, subjects) {
 
 function addSubjects() {
   const alone = BENCHMARKS.filter(([, datasets]) => datasets.length === 1).map(([name]) => [name, name]);
-  const maps = [...SUBJECTS, ...(alone.length > MOST_CHARTS ? [["datasets", alone]] : [])];
+  const maps = [...SUBJECTS.filter(([, own]) => !own.every(([, label]) => NEEDLE.test(label))), ...(alone.length > MOST_CHARTS ? [["datasets", alone]] : [])];
   if (!maps.length) return;
   addSection("Subjects", caption("From the best, in blue, to the worst, in orange. Choose a score to read its samples."), maps.map(([name, own]) => heatMap(BENCHMARKS.length > 1 && name, own)));
 }
