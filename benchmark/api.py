@@ -14,7 +14,21 @@ from .workflows.command import CommandResult, Watcher
 
 
 def execute(options: Options, watcher: Watcher) -> CommandResult:
+    if options.junit and options.history is None:
+        from .workflows.history.junit import with_junit
+
+        return with_junit(options.junit, lambda: _execute(options, watcher))
+    return _execute(options, watcher)
+
+
+def _execute(options: Options, watcher: Watcher) -> CommandResult:
     """Each workflow is imported only when it runs, since some need heavy libraries."""
+    if options.history is not None:
+        from .workflows.history.listing import run_history
+
+        return run_history(options)
+    if options.tags and options.compare:
+        raise ConfigError("--tag labels a run, and --compare makes none. To compare by tag: --compare KEY=A KEY=B.")
     install()
     options.validate_check_flags(options.mode)
     if options.max_cost is not None and options.mode in ("perf", "perf_viz", "check"):

@@ -104,6 +104,7 @@ class Result(Struct, frozen=True, kw_only=True):
     counts: Counts
     judge_usage: Counts | None = None  # the tokens of the stored verdicts
     questions: int
+    question_set: str | None = None  # a hash of which they were, when the whole benchmark has more
     repeats: int = 1
     benchmark_questions: int | None = None  # set when the whole benchmark has more
     settings: str | None = None  # key of the model's settings in run.json

@@ -108,7 +108,9 @@ def _redraw(options: Options, slo: Sequence[Objective]) -> CommandResult:
         if not (loads := saved_loads(folder)):
             raise ConfigError(f"{folder.root} holds no load test. Name another run with --reuse STAMP.")
         reporter = Reporter(folder, summarizer.calculator if summarizer else None, slo)
-        reporter.errors += Manifest.read(folder).unsent
+        manifest = Manifest.read(folder)
+        manifest.add_tags(folder, options.tags)
+        reporter.errors += manifest.unsent
         for load in loads:
             reporter.add(load)
         return reporter.conclude(folder.new_stamp())

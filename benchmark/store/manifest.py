@@ -70,6 +70,7 @@ class Manifest(Struct):
     early_stop: EarlyStop | None = None
     runs_to_end: bool = False  # it stopped early once, and was then continued
     unsent: list[str] = []  # why loads of a load test could not be sent
+    tags: dict[str, str] = {}
 
     @classmethod
     def read(cls, folder: RunFolder) -> Manifest:
@@ -94,6 +95,11 @@ class Manifest(Struct):
 
     def server(self, model: str, settings: str) -> ServerRecord:
         return self.servers.get(model, {}).get(settings) or ServerRecord()
+
+    def add_tags(self, folder: RunFolder, tags: dict[str, str]) -> None:
+        if tags:
+            self.tags |= tags
+            self.write(folder)
 
     def pair(self, model: str, dataset: str) -> PairRecord | None:
         return self.pairs.get(model, {}).get(dataset)

@@ -89,6 +89,7 @@ class Summary:
             "ci95": [round(end, 2) for end in metric.ci95] if final and metric and metric.ci95 else None,
             **({"provisional": value} if result.counts.failed else {}),
             "questions": result.questions,
+            **({"question_set": result.question_set} if result.question_set else {}),
             **msgspec.to_builtins(result.counts),
             "partial": self.coverage.get(result.dataset),
         }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, BinaryIO
@@ -33,6 +34,7 @@ class OpenICLEvalTask:
         self._parts: dict[str, Tally] = defaultdict(self._new_tally)
         self._group_by = self.job.dataset.eval_cfg.get("group_by") if grader.has_categories else None
         self._repeats_differ = False
+        self._asked = hashlib.sha256()
         self._models: dict[str, None] = {}
         self._system_fingerprints: dict[str, None] = {}
         self._replies: set[int] = set()  # until two differ
@@ -67,6 +69,7 @@ class OpenICLEvalTask:
             result,
             judge_usage=self.grader.reader.judge_usage(),
             benchmark_questions=full_size if full_size > len(self.job.ids) else None,
+            question_set=self._asked.hexdigest()[:12] if full_size > len(self.job.ids) else None,
             identical_repeats=self.job.repeats > 1 and not self._repeats_differ and result.complete,
             one_reply=self._got_one_reply(result.counts),
             parts=[
@@ -107,6 +110,7 @@ class OpenICLEvalTask:
             category = category_name(row.get(self._group_by)) if self._group_by else None
             tallies[1:] = [self._parts[category]] if category else []
             question = question_key(dataset, row)
+            self._asked.update(question.encode())
             assessed = [self.grader.take(id, repeat, row) for repeat in range(self.job.repeats)]
             scored = [self._scored(found) for found in assessed]
             for repeat, found in enumerate(assessed):

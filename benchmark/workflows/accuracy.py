@@ -52,6 +52,7 @@ class _Run:
         build_summarizer(config)  # a mistake in these two must not wait for the end of the run
         Recipe.parse(config.recipe, self.options.reference)
         if self.options.mode == "viz":
+            self.manifest.add_tags(self.folder, self.options.tags)
             return self._redraw(without(config, self.manifest.absent))
         plan = make_plan(config, self.options, None if self.asks else self.manifest)
         self._select(plan)

@@ -26,7 +26,18 @@ from ..tasks.job import Job
 from .relocation import relocated
 
 _SELECTORS = ("config", "recipe", "models", "datasets", "custom_dataset_path")
-_OF_ONE_INVOCATION = ("mode", "reuse", "work_dir", "dry_run", "debug", "resend_rejected", "runner", "no_sandbox")
+_OF_ONE_INVOCATION = (
+    "mode",
+    "reuse",
+    "work_dir",
+    "dry_run",
+    "debug",
+    "resend_rejected",
+    "runner",
+    "no_sandbox",
+    "tag",
+    "junit",
+)
 _OF_THE_CONNECTION = ("url", "host_ip", "host_port", "api_key", "batch_size", "request_rate", "retry")
 _OF_ASKING, _NOT_ASKING = ("generation_kwargs", "max_out_len"), ("eval", "judge")
 _ADDED_TO = ("cfg_options", "generation_kwargs")  # dicts, whose earlier keys stay
@@ -114,6 +125,7 @@ def record_invocation(
     if has_weights:  # which run in another process
         versions |= {each.name: each.version for name in _OF_WEIGHTS for each in metadata.distributions(name=name)}
     command = options.command(reuse=None, resend_rejected=False)
+    manifest.tags |= options.tags
     manifest.invocations.append(
         Invocation(
             stamp, command, os.getcwd(), as_data(options.given()), versions, str(file), os.path.abspath(folder.root)

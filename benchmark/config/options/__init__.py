@@ -17,8 +17,9 @@ from .check import DeploymentCheck
 from .code import CodeGrading
 from .compare import Comparison
 from .custom import OwnData
+from .history import History
 from .perf import LoadTest
-from .run import FOR_EACH_SERVER, LATEST, Execution, JudgeOverrides, Lookup, ModelOverrides, Selection
+from .run import FOR_EACH_SERVER, Execution, JudgeOverrides, Lookup, ModelOverrides, Selection
 
 KEY_VARIABLE = "AIS_BENCH_API_KEY"
 
@@ -38,6 +39,7 @@ class Options(
     LoadTest,
     DeploymentCheck,
     Comparison,
+    History,
     Lookup,
 ):
     @classmethod
@@ -51,6 +53,8 @@ class Options(
                 continue
             if name == "cfg_options":
                 value = _assignments(value)
+            elif name == "tag" and isinstance(value, Mapping):
+                value = [_checked(name, f"{key}={item}", declared[name]) for key, item in value.items()]
             elif declared[name].get("nargs") in ("+", 2):
                 items = value if isinstance(value, (list, tuple)) else [value]
                 value = [_checked(name, item, declared[name]) for item in items]
@@ -61,7 +65,7 @@ class Options(
                 raise ConfigError(f"{flag_name(name)} cannot be `{value}`.{hint}")
             else:
                 value = _checked(name, value, declared[name])
-            values[name] = LATEST if name == "reuse" and value is True else value
+            values[name] = declared[name].get("const", True) if value is True else value
         options = cls(**values)
         options.given()  # remembers the secrets before anything can fail
         return options

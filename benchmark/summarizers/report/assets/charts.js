@@ -21,9 +21,9 @@ const legend = (entries) =>
 
 /**
  * Axes with a grid. `draw(x, y)` gets the two scales, and returns what stands on them.
- * `xTicks` are evenly spaced on the screen if `ordinal` is set.
+ * `xTicks` are evenly spaced on the screen if `ordinal` is set, and `xText` writes them.
  */
-function chart({ title, xLabel, yLabel, xTicks, yTicks, ordinal = false, entries = [] }, draw) {
+function chart({ title, xLabel, yLabel, xTicks, yTicks, ordinal = false, xText = tickLabel, entries = [] }, draw) {
   const [width, height, left, right, top, bottom] = [540, 220, 52, 520, 22, 180];
   const place = scale(ordinal ? [0, xTicks.length - 1] : ends(xTicks), [left, right]);
   const x = ordinal ? (value) => place(xTicks.indexOf(value)) : place;
@@ -32,12 +32,12 @@ function chart({ title, xLabel, yLabel, xTicks, yTicks, ordinal = false, entries
   const every = Math.ceil(xTicks.length / 16);
   const picture = svg(
     "svg",
-    { class: "chart", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `${title}: ${yLabel} against ${xLabel}` },
+    { class: "chart", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `${yLabel} against ${xLabel}` },
     yTicks.map((tick) => [
       svg("line", { class: "grid", x1: left, x2: right, y1: y(tick), y2: y(tick) }),
       label(tickLabel(tick), left - 8, y(tick) + 4, "end"),
     ]),
-    xTicks.map((tick, i) => i % every === 0 && label(tickLabel(tick), x(tick), bottom + 16, "middle")),
+    xTicks.map((tick, i) => i % every === 0 && label(xText(tick), x(tick), bottom + 16, "middle")),
     label(xLabel, (left + right) / 2, height - 6, "middle"),
     label(yLabel, 0, 11, "start"),
     draw(x, y),

@@ -1,0 +1,1 @@
+"""Reads finished runs: for Python programs, for `--history` and for `--junit`."""
