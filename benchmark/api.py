@@ -74,7 +74,8 @@ def run_from_python(**keywords: Any) -> Any:
         raise ConfigError("`search` and `list` belong to the command: run `ais_bench --search` or `ais_bench --list`.")
     with imported_afresh():
         outcome = execute(options, Watcher())
-    rows = outcome.data.get("rows", ())
-    if outcome.errors and all(row["failed"] == row["samples"] for row in rows):
+    answered = any(row["failed"] != row["samples"] for row in outcome.data.get("rows", ()))
+    checked = options.mode == "check" and outcome.data.get("server")
+    if outcome.errors and not (answered or checked):
         raise RunError("\n".join(outcome.errors))
     return ConfigDict(outcome.data)

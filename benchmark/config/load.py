@@ -107,7 +107,8 @@ def _read(file: Path | None, options: Options) -> Entry:
             ]
         _check_entries(values.get(key), key, file, variables)
         if options.mode == "check":  # it has its own prompts
-            return {"models": values["models"], "datasets": [], "summarizer": {}, "work_dir": values.get("work_dir")}
+            values = {"models": values["models"], "datasets": [], "work_dir": values.get("work_dir")}
+            break
     if options.recipe and options.models:
         _pin(values["models"], values.get("recipe") or {}, variables.get("models") or [{}])
     if options.summarizer or "summarizer" not in values:

@@ -47,10 +47,14 @@ _OF_WEIGHTS = ("torch", "transformers", "peft")
 
 
 def run_to_reuse(work_dir: Path, name: str) -> RunFolder:
-    """A last run with no answers is passed over where it only repeated the command of one that has some."""
+    """Checks are passed over. So is a last run with no answers that only repeated the command of one that has some."""
     folder = RunFolder.find(work_dir, name)
+    runs = [run for run in RunFolder.newest_first(work_dir) if not run.is_check] if name == LATEST else []
+    folder = runs[0] if runs else folder
+    if folder.is_check:
+        raise ConfigError(f"{folder.root} is a check. To finish it, add --mode check.")
     if name == LATEST and not folder.has_answers and (command := _asked_for(folder)):
-        for earlier in RunFolder.newest_first(work_dir):
+        for earlier in runs:
             if _asked_for(earlier) != command:
                 break
             if earlier.has_answers:
