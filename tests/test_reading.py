@@ -146,6 +146,9 @@ def test_long_names_leave_the_verdict_and_the_filter_readable(view, exam):
         assert verdict.inner_text() == "B is worse" and report.in_sight(
             verdict, report.page.locator("#pairs .scroll").first
         )
+        for width in (720, 910, 1130):
+            report.page.set_viewport_size({"width": width, "height": 844})
+            assert report.in_sight(verdict, report.page.locator("#pairs .scroll").first)
         assert report.page.locator("#filter-model option").all_inner_texts() == ["all", "…70B-Instruct", "…8B-Instruct"]
 
 

@@ -144,7 +144,8 @@ function sweepCharts(reports) {
 function showRun({ loads, overview, verdicts, errors }) {
   const reports = loads.map((load) => load.report);
   const swept = reports.filter((report) => report.swept);
-  addToHeader(errors.map((error) => notice("bad", error)), verdicts.map(({ level, text }) => notice(level == null ? "bad" : "good", text)));
+  const isTold = (error) => verdicts.some(({ model, dataset }) => error.startsWith(`${model} on ${dataset} meets the SLO`));
+  addToHeader(errors.filter((error) => !isTold(error)).map((error) => notice("bad", error)), verdicts.map(({ level, text }) => notice(level == null ? "bad" : "good", text)));
   if (loads.length > 1) addSection(swept.length ? "Sweep" : "All loads", grid(overview, overview[0].indexOf("concurrency")), swept.length > 0 && sweepCharts(swept));
   const places = Object.keys(SECTIONS).map((title) => addSection(title).appendChild(h("div")));
   const show = (load) => Object.values(SECTIONS).forEach((build, i) => places[i].replaceChildren(h("div", {}, build(load))));

@@ -22,7 +22,7 @@ _CODE_OR_FORMULA = re.compile(
     | (?P<display_lines> \\begin\{(?:align|equation|gather) (?:(?!\\begin\{[aeg]).)+? \\end\{[aeg]\w+\*?\} )
     | (?<!\\)\\\( (?P<brackets> (?:[^\\]|\\[^()])+ ) \\\)
     | (?<!\\)\$ (?P<dollars> (?!\s)[^$\n]*[^\s$\\] | [ ][^$\n]+[ ] ) \$(?!\d)
-    | (?P<boxed> \\boxed\{ (?:[^{}]|\{[^{}]*\})* \} )""",
+    | (?P<boxed> \\boxed\{ (?:[^{}]|\{[^{}]*\})+ \} )""",
     re.VERBOSE | re.MULTILINE | re.DOTALL,
 )
 _MARKDOWN = re.compile(r"\*\*|`|^#{1,6} |^\|", re.MULTILINE)

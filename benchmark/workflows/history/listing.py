@@ -45,8 +45,8 @@ def run_history(options: Options) -> CommandResult:
     if unused := [name for name in options.given() if name not in _FLAGS]:
         raise ConfigError(f"{flag_name(unused[0])} does not apply to --history, which takes a folder and --tag.")
     folder = Path(options.history or options.work_dir or DEFAULT_OUTPUTS).expanduser()
-    runs = dict(_runs(folder))
-    entries = [*runs.values(), *_comparisons(folder, runs)]
+    runs = list(_runs(folder))
+    entries = [*runs, *_comparisons(folder, runs)]
     entries = [entry for entry in entries if options.tags.items() <= entry.tags.items()]
     if not entries:
         which = f" with the tag {' '.join(options.tag)}" if options.tag and runs else ""
@@ -60,11 +60,11 @@ def run_history(options: Options) -> CommandResult:
     return CommandResult(text, data | {"report": str(page)})
 
 
-def _runs(folder: Path) -> Iterator[tuple[Path, Entry]]:
+def _runs(folder: Path) -> Iterator[Entry]:
     """One damaged folder must not hide the others."""
     for found in run_folders(folder):
         try:
-            yield found.root.resolve(), _entry(found, folder)
+            yield _entry(found, folder)
         except ConfigError as error:
             log.warning("Left out of the history: %s", error)
 
@@ -105,9 +105,12 @@ def _few(figures: Sequence[str]) -> str:
     return "; ".join([*figures[:_MOST_FIGURES], *([f"{more} more"] if more > 0 else [])])
 
 
-def _comparisons(folder: Path, runs: dict[Path, Entry]) -> Iterator[Entry]:
+def _comparisons(folder: Path, runs: Sequence[Entry]) -> Iterator[Entry]:
     """Those in the folder, and those beside it that judge one of its runs: outputs/compare for outputs/default."""
-    beside = folder.resolve().parent / "compare"
+    root = folder.resolve()
+    beside = root.parent / "compare"
+    # A comparison names its runs from wherever its command ran, so only the end of a path is sure.
+    by_ending = {(root / entry.run).parts[-2:]: entry for entry in runs}
     inside = [path for depth in range(3) for path in folder.glob(f"{'*/' * depth}compare/compare_*.json")]
     for path in (*inside, *beside.glob("compare_*.json")):
         try:
@@ -115,7 +118,7 @@ def _comparisons(folder: Path, runs: dict[Path, Entry]) -> Iterator[Entry]:
         except (ConfigError, ValueError) as error:
             log.warning("Left out of the history: %s", error)
             continue
-        judged = runs.get(Path(found.run_b or found.b or "").resolve())
+        judged = by_ending.get(Path(found.run_b or found.b or "").parts[-2:])
         if not judged and path.parent == beside:
             continue
         changes = [f"{gap.dataset} {gap.difference:+.2f}" for gap in found.comparisons if gap.level != "subject"]

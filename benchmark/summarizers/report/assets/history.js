@@ -9,7 +9,8 @@ const dateOf = (run) => run.started.replace("T", " ").slice(0, 16);
 const tagsOf = (run) => Object.entries(run.tags).map((pair) => pair.join("=")).join(" ");
 const colorOf = (score) => seriesColor(MODELS.indexOf(score.served));
 const intervalOf = (score) => (score.ci95_low == null ? null : [score.ci95_low, score.ci95_high]);
-const reach = (scores) => scores.flatMap((score) => intervalOf(score) ?? score.value);
+/** With no interval to show what is noise, an axis begins at 0. */
+const reach = (scores) => scores.flatMap((score) => intervalOf(score) ?? [0, score.value]);
 const axisOf = (scores, count) => ticks(...[Math.min, Math.max].map((end) => reach(scores).reduce((one, other) => end(one, other))), count);
 const linked = (run, text) => (run.report ? h("a", { href: run.report }, text) : text);
 
@@ -22,8 +23,8 @@ const firstRows = (rows, noun, view, most = MOST_ROWS) => [
 /** The final scores in groups that may be compared, each with its oldest first. */
 function seriesOf(runs) {
   const scores = runs.flatMap((run) => run.scores.filter((score) => score.series && score.value != null).map((score) => ({ ...score, run })));
-  const byBenchmark = [...groupBy(scores, (score) => score.dataset).values()].flat();
-  return [...groupBy(byBenchmark, (score) => score.series).values()].map((own) => own.toReversed());
+  const ofBenchmark = (own) => [...groupBy(own.toReversed(), (score) => score.series).values()].sort((one, other) => other.length - one.length);
+  return [...groupBy(scores, (score) => score.dataset).values()].flatMap(ofBenchmark);
 }
 
 function seriesTitle([score]) {
@@ -80,7 +81,7 @@ function runTable(runs) {
     [linked(run, dateOf(run)), h("small", {}, run.run)],
     run.kind,
     run.models.join(" / "),
-    tagsOf(run) || null,
+    Object.entries(run.tags).map((pair) => h("div", {}, pair.join("="))),
     h("span", { class: STATUS_TONES[run.status] }, run.status),
     run.headline,
   ];

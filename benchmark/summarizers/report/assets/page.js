@@ -62,8 +62,10 @@ const caption = (...children) => h("p", { class: "muted" }, children);
 const notice = (tone, ...children) => h("p", { class: `notice ${tone}` }, children);
 const tile = (label, value, detail) => h("div", { class: "tile" }, h("div", {}, label), h("strong", {}, value), muted(detail));
 /** Past the six chosen colours, hues step by the golden angle, which never comes back to one. */
-const seriesColor = (index) =>
-  index < 6 ? `var(--series-${index})` : `light-dark(oklch(0.42 0.13 ${index * 137.5}), oklch(0.88 0.11 ${index * 137.5}))`;
+function seriesColor(index) {
+  const hue = 25 + (index - 6) * 137.5;
+  return index < 6 ? `var(--series-${index})` : `light-dark(oklch(0.4 0.13 ${hue}), oklch(0.9 0.09 ${hue}))`;
+}
 const DECISION_TONES = { pass: "good", fail: "bad", inconclusive: "warn" };
 /** A comparison without a gate has no decision, and is never shown as a pass. */
 const decisionTone = ({ decision, passed }) => DECISION_TONES[decision] ?? (passed === false ? "bad" : "muted");

@@ -34,7 +34,7 @@ async function questionBody(samples, matches) {
   const view = (sample, isOpen) => {
     const [own, each] = [ofModel.get(sample.block.model), all[samples.indexOf(sample)]];
     const place = own.length > 1 && muted(`${own.indexOf(sample) + 1}/${own.length}`);
-    const label = [shortLabel(sample.block.model), place, outcomeChip(sample.outcome, sample.outcome)];
+    const label = [DATA.models.length > 1 && shortLabel(sample.block.model), place, outcomeChip(sample.outcome, sample.outcome)];
     const body = () => replyBody(each, each.prediction && asked(each) !== asked(shown) && (() => prompt(each)));
     if (isOpen) return h("details", { class: "reply", open: true }, h("summary", {}, label), body());
     return fill(folded(label, body, { class: "reply" }), { ontoggle: (event) => scrollToAnswers(event.target) }, []);

@@ -65,7 +65,7 @@ function scoreTable() {
         return [
           i === 0 && lines[line - 1]?.[0] !== dataset && [h("b", {}, dataset), row.partial && h("small", {}, row.partial)],
           i === 0 && row.metric + (high === 100 ? "" : ` (${low} to ${high})`),
-          modelLabel(model),
+          shortLabel(model),
           h("b", {}, scoreText(row)),
           muted(intervalText(row)),
           isDrawn(row) && strip(axis, onAxis(row.value), row.ci95?.map(onAxis), seriesColor(model)),
