@@ -8,6 +8,7 @@ from typing import Any
 from ..core.errors import ConfigError, check_keys, suggestion
 from ..core.registry import MODELS, accepts
 from .execute import plain
+from .long_context import apply_lengths
 from .options import Options, flag_name
 from .options.run import FOR_EACH_SERVER, SAMPLING_KEYS
 from .own_data import LOADER
@@ -40,6 +41,7 @@ def apply_overrides(values: Entry, options: Options, top_level_keys: Sequence[st
         raise ConfigError("--reference picks a published row of a recipe, so it needs --recipe.")
     for dataset in values["datasets"]:
         _override_dataset(dataset, options)
+    apply_lengths(values["datasets"], options)
     for path, value in (options.cfg_options or {}).items():
         keys = path.split(".")
         check_keys(keys[:1], top_level_keys, "--cfg-options (a model's key is written models.0.KEY)")
@@ -110,8 +112,9 @@ def _select(datasets: list[Entry], subsets: list[str]) -> list[Entry]:
     """Keep the named parts of a benchmark. A benchmark with none of the names stays whole."""
     names = [{_subset_key(dataset[key]) for key in _SUBSET_KEYS if key in dataset} for dataset in datasets]
     known = set().union(*names)
-    if all(dataset.get("type") == LOADER for dataset in datasets) and known.isdisjoint(map(_subset_key, subsets)):
-        return [dataset | {"subsets": subsets} for dataset in datasets]  # the categories of a user's own file
+    choose_their_own = all(dataset.get("type") == LOADER or "subsets" in dataset for dataset in datasets)
+    if choose_their_own and known.isdisjoint(map(_subset_key, subsets)):
+        return [dataset | {"subsets": subsets} for dataset in datasets]  # a user's categories, or RULER's tasks
     for subset in subsets:
         if _subset_key(subset) not in known:
             hint = suggestion(subset, known) or f" There are: {', '.join(sorted(known)[:8])}, ..."

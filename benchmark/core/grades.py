@@ -71,6 +71,7 @@ class Counts(Struct):
     unparsed: int = 0
     grader_timeouts: int = 0
     prompts_cut: int = 0
+    prompts_shortened: int = 0  # on purpose, to a limit
     limits_lowered: int = 0  # to fit the server's context
     looping: int = 0
     only_reasoning: int = 0  # finished replies with nothing beside their reasoning

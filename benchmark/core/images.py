@@ -11,6 +11,7 @@ import base64
 import hashlib
 import io
 import os
+import re
 import warnings
 from collections.abc import Mapping
 from functools import cache
@@ -36,6 +37,7 @@ class Image(Struct, frozen=True, tag="image", omit_defaults=True):
     source: str  # where its bytes are
     format: str = "png"
     detail: str | None = None  # OpenAI's choice of resolution, where the data makes one
+    size: int = 0  # in bytes
     changed: int = 0  # its file's modification time, when it was hashed
 
     @property
@@ -100,8 +102,10 @@ def image_of(reference: Any) -> Image:
     return _known.get(reference) or Image("", reference)
 
 
-def noise_reference(width: int, height: int) -> str:
-    reference = f"{NOISE}{width}x{height}"
+def noise_reference(size: str) -> str:
+    if not re.fullmatch(r"[1-9]\d{0,3}x[1-9]\d{0,3}", str(size)):
+        raise ConfigError(f"`{size}` is not a size in pixels, such as 1024x768.")
+    reference = NOISE + size
     _known[reference] = Image("", reference)
     return reference
 
@@ -161,7 +165,7 @@ def _checked(data: bytes, name: str, path: Path | None = None) -> Image:
                 path.write_bytes(sendable)
         except OSError as error:
             raise ConfigError(f"Cannot write {path}: {error.strerror}. Set TMPDIR to a folder with room.") from None
-    return Image(sha256, str(path), format, changed=path.stat().st_mtime_ns)
+    return Image(sha256, str(path), format, size=len(sendable), changed=path.stat().st_mtime_ns)
 
 
 def _sendable(data: bytes) -> tuple[bytes, str]:

@@ -15,7 +15,8 @@ from .card import Card
 from .utils.choice_or_value import ChoiceOrValueEvaluator
 from .utils.download import Download, Hub, ModelScope
 from .utils.files import json_lines
-from .utils.pictured import data_files, pictured_records, save_pictured, worded
+from .utils.pictured import pictured_records, save_pictured, worded
+from .utils.shards import data_files
 
 _MARK = re.compile(r"\s?<image\d+>")  # a question's figures are all in its one image
 _SPLITS = {"test": "test-"}  # as `testmini` begins with `test`

@@ -18,7 +18,8 @@ from .card import Card
 from .utils.choice_or_value import ChoiceOrValueEvaluator, letters_of
 from .utils.download import Download, Hub, ModelScope
 from .utils.files import json_document
-from .utils.pictured import data_files, pictured_records, save_pictured, with_references
+from .utils.pictured import pictured_records, save_pictured, with_references
+from .utils.shards import data_files
 
 _IN_BRACKETS = re.compile(r"\(([a-zA-Z])\)")
 

@@ -13,7 +13,8 @@ from .base import Benchmark, Rows
 from .card import Card
 from .utils.download import Download, Hub, ModelScope
 from .utils.files import json_document
-from .utils.pictured import data_files, pictured_records, save_pictured, with_references
+from .utils.pictured import pictured_records, save_pictured, with_references
+from .utils.shards import data_files
 
 _FORMULAS = "HME100k"
 

@@ -10,12 +10,15 @@ from msgspec import Meta, Struct
 from ..config.values import checked
 from ..core.errors import ConfigError
 from ..core.grades import Row
+from ..core.images import noise_reference
 from ..core.registry import LOAD_DATASET
+from ..openicl.icl_image_template import ImagePromptTemplate
 from .load_only import Generated
 from .utils.filler import Filler
 
 _MOST = 2**20
 _MOST_TOKENS = 2**30  # in all prompts, which are made before the load starts
+_IMAGE_SIZE = "512x512"
 _Count = Annotated[int, Meta(ge=1, le=_MOST)]
 _Prefix = Annotated[int, Meta(ge=0)]
 
@@ -79,7 +82,16 @@ def _parse(config: dict[str, Any]) -> tuple[_Config, _Strings | _TokenIds]:
 
 @LOAD_DATASET.register_module()
 class SyntheticDataset(Generated):
-    """`input_len`, `output_len` and `prefix_len` replace what `config` says."""
+    """`input_len`, `output_len` and `prefix_len` replace what `config` says.
+
+    With `image_size` or `num_images`, images of noise follow each prompt's text. They are new in every request.
+    """
+
+    def complete(self, cfg: dict[str, Any]) -> dict[str, Any]:
+        if "images" not in self.test.column_names:
+            return cfg
+        template = {**cfg["infer_cfg"]["prompt_template"], "type": ImagePromptTemplate, "place": "after"}
+        return cfg | {"infer_cfg": {**cfg["infer_cfg"], "prompt_template": template}}
 
     @staticmethod
     def read(
@@ -91,6 +103,8 @@ class SyntheticDataset(Generated):
         input_len: int | None = None,
         output_len: int | None = None,
         prefix_len: int | None = None,
+        image_size: str | None = None,
+        num_images: int | None = None,
     ) -> Iterator[Row]:
         import numpy as np
 
@@ -116,6 +130,13 @@ class SyntheticDataset(Generated):
             raise ConfigError(f"The prompts hold {sum(lengths):,} tokens; the limit is {_MOST_TOKENS:,}. Use fewer.")
         filler = Filler(model_path, trust_remote_code or parsed.trust_remote_code)
         prefix = filler.text(shared, generator) + (" " if shared else "")
+        image = noise_reference(image_size or _IMAGE_SIZE)
+        shown = {"images": [image] * (num_images or 1)} if image_size or num_images else {}
         for length, limit in zip(lengths, limits, strict=True):
             question = (prefix + filler.text(length - shared, generator)).rstrip()
-            yield {"question": question, "answer": "", "max_out_len": output_len or limit, "prefix_end": len(prefix)}
+            yield shown | {
+                "question": question,
+                "answer": "",
+                "max_out_len": output_len or limit,
+                "prefix_end": len(prefix),
+            }

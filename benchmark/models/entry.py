@@ -26,6 +26,7 @@ class RequestPolicy(Struct, frozen=True):
     summarizer_abbr: str | None = None
     max_out_len: Annotated[int, Meta(ge=1)] | None = None
     batch_size: Annotated[int, Meta(ge=1, le=100_000)] | Literal["auto"] | None = "auto"
+    max_tokens_in_flight: Annotated[int, Meta(ge=1)] | None = None  # of long prompts; `auto` has a limit of its own
     request_rate: Annotated[float, Meta(ge=0, le=64_000)] | None = 0
     traffic_cfg: dict[str, Any] | None = None
     use_timestamp: bool = False

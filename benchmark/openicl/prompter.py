@@ -18,6 +18,7 @@ class Prompter:
     hides_gold = True
 
     def __init__(self, dataset: Any, infer_cfg: dict[str, Any]) -> None:
+        self.dataset = dataset
         self.reader: DatasetReader = dataset.reader
         self.abbr: str = dataset.abbr
         self.system_prompt: str | None = infer_cfg.get("system_prompt")

@@ -7,7 +7,7 @@ import os
 import pickle
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import copy
-from typing import IO, Any, overload
+from typing import IO, Any, NamedTuple, overload
 
 import msgspec
 
@@ -17,7 +17,16 @@ from ..store.folder import jsonable
 
 encode = msgspec.json.Encoder(enc_hook=jsonable).encode
 _LARGE_ROW = 16_384  # bytes
-_Packed = bytes | tuple[int, int]  # only ever our own pickles or JSON; or where those are in the scratch file
+_DOCUMENT_START = 8192  # characters
+
+
+class _OnDisk(NamedTuple):
+    offset: int
+    size: int
+    document: int  # a hash of how its largest value begins
+
+
+_Packed = bytes | _OnDisk  # only ever our own pickles or JSON
 
 
 class Table:
@@ -36,10 +45,10 @@ class Table:
                 row = dict(row)
             checksum.update(text := encode(row))
             packed = text if json_only else pickle.dumps(row)
-            self._packed.append(packed if len(packed) <= _LARGE_ROW else self._put_on_disk(packed))
+            self._packed.append(packed if len(packed) <= _LARGE_ROW else self._put_on_disk(packed, row))
         self.sha256 = checksum.hexdigest()
 
-    def _put_on_disk(self, packed: bytes) -> tuple[int, int]:
+    def _put_on_disk(self, packed: bytes, row: Row) -> _OnDisk:
         import tempfile
 
         try:
@@ -51,17 +60,26 @@ class Table:
             raise ConfigError(
                 f"Cannot put large rows on disk: {error.strerror}. Set TMPDIR to a folder with room."
             ) from None
-        return offset, len(packed)
+        largest = max((value if isinstance(value, str) else encode(value) for value in row.values()), key=len)
+        return _OnDisk(offset, len(packed), hash(largest[:_DOCUMENT_START]))
 
     def _bytes(self, packed: _Packed) -> bytes:
         if isinstance(packed, bytes):
             return packed
         assert self._scratch
-        return os.pread(self._scratch.fileno(), packed[1], packed[0])
+        return os.pread(self._scratch.fileno(), packed.size, packed.offset)
 
     @property
     def has_large_rows(self) -> bool:
         return self._scratch is not None
+
+    def by_document(self, positions: Iterable[int]) -> list[int]:
+        """The same positions, but that large rows which begin with the same document follow the first of them."""
+        groups: dict[object, list[int]] = {}
+        for position in positions:
+            packed = self._packed[position]
+            groups.setdefault((packed.document,) if isinstance(packed, _OnDisk) else position, []).append(position)
+        return [position for group in groups.values() for position in group]
 
     def __len__(self) -> int:
         return len(self._packed)

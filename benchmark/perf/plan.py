@@ -26,7 +26,7 @@ from .compute.slo import Objective
 from .show.notes import ASK_FOR_A_STREAM
 from .store import Axis
 
-_LENGTH_OPTIONS = ("input_len", "output_len", "prefix_len")
+_LENGTH_OPTIONS = ("input_len", "output_len", "prefix_len", "image_size", "num_images")
 _SWEEP_OPTIONS = ("sweep_concurrency", "sweep_rate", "slo_search")
 
 
@@ -130,6 +130,9 @@ def _check_jobs(target: Target) -> None:
     for job in target.jobs:
         if job.inferencer.mode == "ppl":
             raise ConfigError(f"`{job.abbr}` generates nothing, so it is no load. Use a _gen config.")
+        if job.inferencer.fits_prompts:
+            fix = "For a load of long prompts, use synthetic_gen with --input-len."
+            raise ConfigError(f"`{job.abbr}` measures its prompts while it runs, which would upset a load. {fix}")
         job.check()
     if target.model.policy.use_timestamp:
         trace_times((job, id) for job in target.jobs for id in range(job.size))

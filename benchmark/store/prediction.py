@@ -57,6 +57,7 @@ class Prediction(StoredReply, frozen=True, omit_defaults=True, kw_only=True):
     rejected: str | None = None
     error_info: str | None = None
     unopened_thought: bool = False
+    prompt_shortened: bool = False  # by us, as a protocol or the user asked; one of a reply's notes
     prompt_cut: bool = False  # by the server; one of a reply's notes
     limit_lowered: bool = False  # so is this
     turns: list[StoredReply] = []  # every reply, where there were several

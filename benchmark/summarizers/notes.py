@@ -31,6 +31,9 @@ def notes(summary: Summary) -> Iterator[str]:
         for where, counts in _affected(results, ["failed"]):
             missing = f"{counts.failed:,} of {counts.samples:,} samples failed or were not asked"
             yield f"{title} on {where}: INCOMPLETE. {missing}."
+        for where, counts in _affected(results, ["prompts_shortened"]):
+            cut = f"{counts.prompts_shortened:,} of {counts.samples:,} prompts were cut in the middle"
+            yield f"{title} on {where}: {cut}, to the protocol's limit or to --max-prompt-tokens."
         if unscored := [r.dataset for r in results if not r.complete and not r.counts.failed]:
             yield f"{title} on {_names(unscored)}: no score, because every sample was rejected."
         if identical := [result.dataset for result in results if result.identical_repeats and result.questions > 2]:

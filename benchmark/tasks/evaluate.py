@@ -209,6 +209,7 @@ def _count(counts: Counts, found: Assessment) -> None:
         setattr(counts, outcome, getattr(counts, outcome) + 1)
     counts.misread += found.misread
     counts.prompts_cut += found.prompt_cut
+    counts.prompts_shortened += found.prompt_shortened
     counts.limits_lowered += found.limit_lowered
     counts.looping += found.looping
     counts.only_reasoning += found.only_reasoning

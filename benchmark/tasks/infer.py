@@ -20,6 +20,7 @@ from ..models.engine.budget import Budget
 from ..models.engine.client import Activity, Client
 from ..models.engine.faults import Fault
 from ..models.engine.lanes import work_through
+from ..models.engine.tokens_in_flight import TokensInFlight
 from ..models.entry import ModelEntry
 from ..store.folder import jsonable, replacing
 from .job import Job, Sample
@@ -68,11 +69,15 @@ async def serve_queue(
     try:
         async with connect(model) as backend:
             client = Client(model, backend, activity, paced=not timetable, answerer=answerer, budget=budget)
+            in_flight = TokensInFlight(model)
 
             async def ask(sample: Sample) -> None:
                 if timetable:
                     await timetable.wait(sample)
-                await sample.job.ask(client.ask, sample.id, sample.repeat)
+                if sample.job.bulky:
+                    await sample.job.ask_bulky(client.ask, sample.id, sample.repeat, in_flight)
+                else:
+                    await sample.job.ask(client.ask, sample.id, sample.repeat)
                 activity.done += 1
 
             async for samples in batches:

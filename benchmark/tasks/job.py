@@ -21,6 +21,7 @@ from ..datasets.entry import DatasetEntry
 from ..models.base import require_tools
 from ..models.engine.answerer import Answerer
 from ..models.engine.faults import Fault
+from ..models.engine.tokens_in_flight import TokensInFlight
 from ..models.entry import ModelEntry
 from ..openicl.icl_inferencer.icl_gen_inferencer import GenInferencer
 from ..store.answers import AnswerFile
@@ -64,7 +65,7 @@ class Job:
         own = own_classes(type(self.inferencer))
         self._code = source_digest(type(self.inferencer)) if any("answer" in vars(base) for base in own) else None
         self._last: tuple[Question, str] | None = None
-        self._bulky = False  # it has large rows or images
+        self.bulky = False  # it has images, or prompts that are or may be long
         self._last_prepared: tuple[Question, str, _Line | None] | None = None
         self.answerer = Answerer(model.policy.same_model)  # a model's jobs come to share one
         self.use_sampling(self.protocol_sampling())
@@ -88,7 +89,8 @@ class Job:
         """Find what is wrong with the config before anything is sent."""
         try:
             self.inferencer.check(self.model.model)
-            self._bulky = check_images(self.prompter, self.model.model) or self.dataset.dataset.test.has_large_rows
+            long = self.dataset.dataset.test.has_large_rows or self.inferencer.fits_prompts
+            self.bulky = check_images(self.prompter, self.model.model) or long
             asked = self.question(0, 0)
             if asked and offers_tools(asked[0].request()):
                 require_tools(self.model.model)
@@ -157,16 +159,26 @@ class Job:
         return (Sample(self, id, n) for id in ids for n in range(self.repeats))
 
     def missing(self, ids: Iterable[int]) -> Iterator[Sample]:
+        """In the order to ask them: those on one document together, for the server's prefix cache."""
+        ids = self.dataset.dataset.test.by_document(ids) if self.bulky else ids
         return (Sample(self, id, n) for id in ids for n in range(self.repeats) if not self.answers.line(id, n))
 
     async def ask(self, send: Send, id: int, repeat: int) -> None:
         """Get one sample's answer, and store it."""
-        if self._bulky:
+        if asked := self.question(id, repeat):
+            await self._answer(send, *asked, None, repeat)
+
+    async def ask_bulky(self, send: Send, id: int, repeat: int, in_flight: TokensInFlight) -> None:
+        """As `ask`, once there is room for its tokens."""
+        async with in_flight.turn:
             question, its_hash, line = await aside(self._prepared, id)
-        elif asked := self.question(id, repeat):
-            (question, its_hash), line = asked, None
-        else:
-            return
+            await in_flight.enter(tokens := self.inferencer.expected_tokens(question))
+        try:
+            await self._answer(send, question, its_hash, line, repeat)
+        finally:
+            in_flight.leave(tokens)
+
+    async def _answer(self, send: Send, question: Question, its_hash: str, line: _Line | None, repeat: int) -> None:
         began = perf_counter()
         if type(self.inferencer) is GenInferencer:  # one request needs no journal
             transcript = await self.inferencer.answer(send, question, repeat)
@@ -174,7 +186,7 @@ class Job:
             return
         steps = Steps(
             self._journal,
-            f"{self._stem}-{id}-{repeat}-{fingerprint(self.settings, its_hash)}",
+            f"{self._stem}-{question.id}-{repeat}-{fingerprint(self.settings, its_hash)}",
             send,
             self.answerer.is_other,
         )

@@ -31,6 +31,7 @@ class Assessment(Struct, gc=False):
     cut_off: bool = False  # the output limit cut the reply, and no extractor found an answer in it
     misread: bool = False
     prompt_cut: bool = False
+    prompt_shortened: bool = False
     limit_lowered: bool = False
     looping: bool = False
     only_reasoning: bool = False
@@ -103,6 +104,7 @@ class AnswerReader:
             found.outcome = "failed"
             return found
         found.usage, found.seconds, found.prompt_cut = line.usage, line.seconds, line.prompt_cut
+        found.prompt_shortened = line.prompt_shortened
         found.model, found.system_fingerprint = line.model, line.system_fingerprint
         found.limit_lowered, found.other_model = line.limit_lowered, job.answerer.is_other(line.model)
         ending = ending_of(job, line.finish_reason)  # another tool, or an older release, stored the service's word

@@ -18,6 +18,7 @@ from .code import CodeGrading
 from .compare import Comparison
 from .custom import OwnData
 from .history import History
+from .long_context import LongContext
 from .perf import LoadTest
 from .run import FOR_EACH_SERVER, Execution, JudgeOverrides, Lookup, ModelOverrides, Selection
 
@@ -32,6 +33,7 @@ def flag_name(option: str) -> str:
 class Options(
     Selection,
     OwnData,
+    LongContext,
     ModelOverrides,
     JudgeOverrides,
     CodeGrading,

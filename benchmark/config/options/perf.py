@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from argparse import ArgumentTypeError
 from dataclasses import dataclass, fields
 
 from ...core.errors import ConfigError
@@ -10,6 +12,12 @@ from .flag import flag, number
 
 MOST_CONCURRENCY, HIGHEST_RATE = 100_000, 64_000
 _SECONDS, _TOKENS = number(float, 0.01, 86_400), number(int, 1, 2**20)
+
+
+def _size(text: str) -> str:
+    if not (sides := re.fullmatch(r"(\d{1,9})(?:\s?[x×*]\s?(\d{1,9}))?", str(text).strip().lower())):
+        raise ArgumentTypeError(f"`{text}` is not a size in pixels, such as 1024x768")
+    return "x".join(str(number(int, 1, 8192)(side or sides[1])) for side in sides.groups())
 
 
 @dataclass(frozen=True)
@@ -31,6 +39,8 @@ class LoadTest:
     input_len: int | None = flag("tokens in each synthetic prompt", type=_TOKENS, metavar="N")
     output_len: int | None = flag("output limit of each synthetic prompt", type=_TOKENS, metavar="N")
     prefix_len: int | None = flag("leading tokens that synthetic prompts share", type=number(int, 0), metavar="N")
+    image_size: str | None = flag("pixels of each synthetic image, such as 1024x768", type=_size, metavar="WxH")
+    num_images: int | None = flag("images in each synthetic prompt", type=number(int, 1, 256), metavar="N")
     load_workers: int | None = flag("processes that send the load", type=number(int, 1, 1024), metavar="N")
 
     def load_flags(self) -> list[str]:

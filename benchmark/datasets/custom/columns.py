@@ -11,6 +11,7 @@ from unicodedata import normalize
 from ...core.errors import suggestion
 from ...core.grades import Row
 from .cells import RowError, choice_list, json_object, message_list, output_limit, paragraphs, structured
+from .image_cells import image_list, with_image_references
 from .records import QUESTION_NAMES, DataFile, Header, as_text, column_key
 
 
@@ -44,6 +45,7 @@ COLUMNS: dict[str, Column] = {
     "system": Column(("system", "system_prompt", "系统提示"), "prompt", lambda cell, _: as_text(cell)),
     "context": Column(("context", "contexts", "上下文", "背景"), "prompt", lambda cell, _: paragraphs(cell)),
     "passage": Column(("passage", "passages", "材料", "文章"), "prompt", lambda cell, _: paragraphs(cell)),
+    "images": Column(("images", "image", "image_path", "image_url", "img", "图片"), "prompt", image_list),
     "schema": Column(("schema", "json_schema"), "other", lambda cell, _: structured(cell)),
     "response_format": Column(("response_format",), "request", lambda cell, _: json_object("response_format", cell)),
 }
@@ -132,7 +134,10 @@ class Layout:
         row: Row = {name: values[position] for name, position in self.others} if self.others else {}
         answer = None if self.answer is None else values[self.answer]
         if self.messages is not None and values[self.messages]:
-            messages = row["messages"] = message_list(values[self.messages])
+            given, shows_images = with_image_references(values[self.messages], self._file)
+            messages = row["messages"] = message_list(given)
+            if shows_images:
+                row["images"] = []  # none beside those of its messages
             if messages[-1]["role"] == "assistant":  # as in fine-tuning files, the reply is the reference
                 reply = messages.pop().get("content")
                 answer = reply if answer in (None, "") else answer

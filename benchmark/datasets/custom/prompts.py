@@ -9,6 +9,7 @@ from typing import Any
 from ...core.grades import Row
 from ...core.registry import ICL_PROMPT_TEMPLATES
 from ...grading.options import row_options
+from ...openicl.icl_image_template import with_images
 from ...openicl.icl_prompt_template import BasePromptTemplate, PromptTemplate
 from ...openicl.icl_raw_prompt_template import message_turn
 from ...utils.prompt import Dialogue, with_system_prompt
@@ -53,7 +54,9 @@ class QuestionTemplate(BasePromptTemplate):
         instruction: str = "",
         shows_schema: bool = False,
         fields: Sequence[str] = (),
+        images: bool = False,
     ) -> None:
+        self.may_show_images = images
         self._template, self._choices, self._own = PromptTemplate(template), choices, own
         self._instruction, self._shows_schema, self._fields = instruction, shows_schema, fields
         if own:
@@ -65,6 +68,8 @@ class QuestionTemplate(BasePromptTemplate):
 
     def render(self, row: Row, examples: Dialogue = "", label: Any = None) -> Dialogue:
         dialogue = self._from_messages(row) if "messages" in row else self._from_template(row)
+        if self.may_show_images:
+            dialogue = with_images(dialogue, row.get("images") or ())
         if row.get("system") and "system" not in self._template.columns:
             return with_system_prompt(dialogue, row["system"])
         return dialogue
@@ -87,7 +92,9 @@ class QuestionTemplate(BasePromptTemplate):
     def _from_messages(self, row: Row) -> Dialogue:
         *earlier, last = row["messages"]
         before, after = _background(row), f"\n{_options(row)}" if self._choices else ""
-        if before or after:
+        if isinstance(last["content"], list):
+            last = last | {"content": [*_text_parts(before), *last["content"], *_text_parts(after)]}
+        elif before or after:
             last = last | {"content": f"{before}{last['content']}{after}"}
         return list(map(message_turn, [*earlier, last]))
 
@@ -106,8 +113,17 @@ class QuestionJudgeTemplate(BasePromptTemplate):
 
 def question_text(row: Row, choices: bool) -> str:
     """A row's question or its messages, and its options."""
-    said = [f"{message['role']}: {message.get('content') or ''}" for message in row.get("messages", ())]
+    said = [f"{message['role']}: {_words(message.get('content') or '')}" for message in row.get("messages", ())]
     return "\n".join(filter(None, [*(said or [row.get("question", "")]), _options(row) if choices else ""]))
+
+
+def _words(content: str | list[dict[str, Any]]) -> str:
+    """A judge is not shown the images."""
+    return content if isinstance(content, str) else "\n".join(part.get("text") or "[an image]" for part in content)
+
+
+def _text_parts(text: str) -> list[dict[str, str]]:
+    return [{"type": "text", "text": text}] if text else []
 
 
 def _background(row: Row) -> str:

@@ -115,6 +115,8 @@ class QuestionFile(Benchmark):
         prompt, grading = {"type": "QuestionTemplate", **data_type.prompt()}, data_type.grading()
         if self._template:
             prompt |= {"template": self._template, "own": True}
+        if "images" in columns:
+            prompt["images"] = True
         if fields := [name for name, column in self._columns.items() if column.use == "request" and name in columns]:
             prompt["fields"] = fields
         entry: dict[str, Any] = {key: cfg[key] for key in ("abbr", "type", "path", "n", "k") if key in cfg}
@@ -146,7 +148,7 @@ class QuestionFile(Benchmark):
         templates, columns = str(entry["infer_cfg"]), self._questions.columns
         used = {name for name, column in self._columns.items() if column.use == "other" or (ours and name == "system")}
         if ours:
-            used |= {"messages", *entry["infer_cfg"]["prompt_template"].get("fields", ())}
+            used |= {"messages", "images", *entry["infer_cfg"]["prompt_template"].get("fields", ())}
             if not self._template or "messages" in columns:
                 used |= {"question", *BACKGROUND} if not self._template else set(BACKGROUND)
         if "{options}" in templates or "messages" in columns:

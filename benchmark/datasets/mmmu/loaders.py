@@ -13,7 +13,8 @@ from ..base import Benchmark, Rows, Splits
 from ..card import Card
 from ..utils.choices import lettered
 from ..utils.download import Download, Hub, ModelScope
-from ..utils.pictured import data_files, pictured_records, save_pictured, worded
+from ..utils.pictured import pictured_records, save_pictured, worded
+from ..utils.shards import data_files
 
 _SUBJECTS = """Accounting Agriculture Architecture_and_Engineering Art Art_Theory Basic_Medical_Science Biology
 Chemistry Clinical_Medicine Computer_Science Design Diagnostics_and_Laboratory_Medicine Economics Electronics

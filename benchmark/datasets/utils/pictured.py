@@ -13,28 +13,17 @@ from ...core.errors import ConfigError
 from ...core.grades import Row
 from ...core.images import image_reference
 from .download import Download
-from .files import csv_rows, json_lines
+from .files import csv_rows
+from .shards import streamed_records
 
-_ROWS_AT_ONCE = 16
 _LONGEST_INDEX = 64  # in a TSV, an `image` this short is the index of the row that has it
 _NUMBERED = tuple(f"image_{number}" for number in range(1, 8))
-
-
-def data_files(place: Path, *patterns: str) -> list[Path]:
-    """The files of the first pattern that has any. A file given by name is the data."""
-    for pattern in patterns:
-        if found := [place] if place.is_file() else sorted(place.glob(pattern)):
-            return found
-    raise ConfigError(
-        f"{place} has no {' or '.join(patterns[:2])}. Put the benchmark's own files there, with their images, "
-        "or get them with --download and a new --data-dir."
-    )
 
 
 def pictured_records(files: Iterable[Path], *required: str) -> Iterator[Row]:
     """Each record, with its `options` as a list, and the references of its `images` in place of their columns."""
     for file in files:
-        for number, record in enumerate(_records(file), 1):
+        for number, record in enumerate(_tsv_records(file) if file.suffix == ".tsv" else streamed_records(file), 1):
             try:
                 if missing := [name for name in required if record.get(name) is None]:
                     raise ConfigError(f"It has no `{missing[0]}`. Use the benchmark's own file.")
@@ -65,23 +54,6 @@ def as_list(value: Any) -> list[Any]:
         except (ValueError, SyntaxError, RecursionError, MemoryError):
             return [value]
     return value if isinstance(value, list) else [] if value in (None, "") else [value]
-
-
-def _records(file: Path) -> Iterator[Row]:
-    if file.suffix == ".parquet":
-        return _parquet_records(file)
-    return _tsv_records(file) if file.suffix == ".tsv" else json_lines(file)
-
-
-def _parquet_records(file: Path) -> Iterator[Row]:
-    from pyarrow import ArrowException, parquet
-
-    try:
-        with parquet.ParquetFile(file, buffer_size=2**20, pre_buffer=False) as table:
-            for batch in table.iter_batches(_ROWS_AT_ONCE, use_threads=False):
-                yield from batch.to_pylist()
-    except (ArrowException, OSError) as error:
-        raise ConfigError(f"Cannot read {file}: {error}") from None
 
 
 def _tsv_records(file: Path) -> Iterator[Row]:

@@ -12,14 +12,16 @@ from msgspec import Struct
 from ...core.replies import Reply, Request, Timing
 from ..base import Backend
 from ..entry import RequestPolicy
-from .deadlines import Deadlines
+from .deadlines import Deadlines, prefill_seconds
 from .faults import Cause, Fault
 from .vetting import vetted
+
+_QUIET_SECONDS = 5
 
 
 class _Flight(Struct, eq=False):
     timing: Timing
-    max_out_len: int | None
+    request: Request
     stalls: int
     task: Any
     expired: bool = False
@@ -50,7 +52,7 @@ class Flights:
 
     async def send(self, request: Request, timing: Timing, stalls: int = 0) -> Reply:
         """One attempt. `stalls` is how often this request has hung before."""
-        flight = _Flight(timing, request.max_out_len, stalls, asyncio.current_task())
+        flight = _Flight(timing, request, stalls, asyncio.current_task())
         self._flights[flight] = None
         try:
             reply = await self._backend.send(request, timing)
@@ -69,12 +71,14 @@ class Flights:
 
     def end_hung(self, now: float) -> int:
         """Call a few times a second. Returns how many attempts look stalled."""
-        active, stalled = self.last_sign_of_life, 0
+        active, stalled, prefill = self.last_sign_of_life, 0, 0.0
+        if now - active > _QUIET_SECONDS:  # a server that reads a long prompt may keep all its requests waiting
+            prefill = sum(prefill_seconds(flight.request.prompt) for flight in self._flights if not flight.timing.heard)
         for flight in self._flights:
             if now - flight.timing.sent < 0.1:
                 break
-            stalled += self._deadlines.looks_stalled(flight.timing, now)
-            if self._deadlines.expired(flight.timing, flight.max_out_len, flight.stalls, active, now):
+            stalled += self._deadlines.looks_stalled(flight.timing, now - prefill)
+            if self._deadlines.expired(flight.timing, flight.request.max_out_len, flight.stalls, active, now, prefill):
                 flight.expired = True
                 flight.task.cancel()
         return stalled

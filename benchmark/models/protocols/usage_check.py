@@ -82,7 +82,7 @@ class UsageCheck:
             self._longest_with_most = max(self._longest_with_most, size)
             if earlier and self._longest_with_most > _SPREAD_AT_CEILING * self._shortest_with_most:
                 return True
-        return size > _USUAL_CHARACTERS_PER_TOKEN * tokens and tokens < _LEAST_TOKENS_PER_WORD * len(text.split())
+        return size > _USUAL_CHARACTERS_PER_TOKEN * tokens and _has_more_words(text, tokens / _LEAST_TOKENS_PER_WORD)
 
     def _marked(self, reply: Reply, kind: str, warning: str) -> Reply:
         if not self._cases[kind]:
@@ -97,4 +97,9 @@ def _text(request: Request) -> str:
 
 def _was_cut(text: str, tokens: int, context: int) -> bool:
     """The server's count fills the context that it stated, or that has no room for a token a word."""
-    return tokens == context or (tokens < context < len(text) // 2 and len(text.split()) > context)
+    return tokens == context or (tokens < context < len(text) // 2 and _has_more_words(text, context))
+
+
+def _has_more_words(text: str, than: float) -> bool:
+    """Splitting a megabyte takes milliseconds, so the spaces are counted first."""
+    return sum(map(text.count, " \n\t")) + 1 > than and len(text.split(maxsplit=int(than) + 1)) > than

@@ -7,4 +7,11 @@ from .icl_likelihood_inferencer import LLInferencer, PPLInferencer
 from .icl_multiturn_inferencer import MultiTurnGenInferencer
 
 __all__ = ["BaseInferencer", "GenInferencer", "LLInferencer", "MultiTurnGenInferencer", "PPLInferencer"]
-__getattr__ = reexport({"BaseApiInferencer": "compat.inferencers", "BaseLocalInferencer": "compat.inferencers"})
+__getattr__ = reexport(
+    {
+        "BaseApiInferencer": "compat.inferencers",
+        "BaseLocalInferencer": "compat.inferencers",
+        "HaystackInferencer": "openicl.icl_inferencer.icl_haystack_inferencer",
+        "MiddleCutInferencer": "openicl.icl_inferencer.icl_cutting_inferencer",
+    }
+)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ...core.replies import Question, Send, Transcript
 from ...models.base import Model
+from ...models.engine.tokens_in_flight import rough_tokens
 from ..prompter import Prompter
 
 
@@ -30,6 +31,10 @@ class BaseInferencer:
     def question(self, prompter: Prompter, model: Model, position: int) -> Question:
         """Render one row. Set the question's `max_out_len` only if the row has its own."""
         raise NotImplementedError
+
+    def expected_tokens(self, question: Question) -> int:
+        """Roughly how much a question weighs on a server."""
+        return rough_tokens(question.prompt)
 
     async def answer(self, send: Send, question: Question, repeat: int) -> Transcript:
         """Call `send` as often as needed. After an interruption, a request that was answered is not sent again."""

@@ -14,7 +14,7 @@ import numpy as np
 from msgspec import structs
 
 from ...core.errors import RunError, user_code
-from ...core.messages import Prompt
+from ...core.messages import Prompt, Text
 from ...core.replies import Question, Reply, Request, Timing
 from ...models.engine.client import with_reasoning_apart
 from ...models.engine.faults import REJECTIONS, Cause, Fault, Unusable
@@ -211,8 +211,10 @@ def with_text(prompt: Prompt, position: int, change: Callable[[str], str]) -> Pr
     if isinstance(prompt, str):
         return change(prompt)
     messages = list(prompt)
-    if isinstance(text := messages[position].content, str):
-        messages[position] = structs.replace(messages[position], content=change(text))
+    if isinstance(content := messages[position].content, str):
+        messages[position] = structs.replace(messages[position], content=change(content))
+    elif content and isinstance(content[0], Text):
+        messages[position] = structs.replace(messages[position], content=(Text(change(content[0].text)), *content[1:]))
     return messages
 
 

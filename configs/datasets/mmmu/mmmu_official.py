@@ -13,6 +13,7 @@ mmmu_datasets[0].update(
     open_prompt="{question}\nAnswer the question using a single word or phrase.",
     option_form="({letter}) {option}",
 )
+mmmu_datasets[0]["infer_cfg"]["sampling"] = dict(temperature=0)
 mmmu_datasets[0]["eval_cfg"].update(
     evaluator=dict(type=MMMUOfficialEvaluator), pred_postprocessor=dict(type=mmmu_official_postprocess)
 )

@@ -7,15 +7,19 @@ from collections.abc import Iterator
 from ....core.errors import ConfigError
 from ..records import DataFile, Record
 
+_BATCH_ROWS, _BATCH_BYTES = 2048, 8 * 2**20
+
 
 def read_parquet(file: DataFile) -> Iterator[Record]:
     from pyarrow import ArrowException, parquet
 
     number = 0
     try:
-        with parquet.ParquetFile(file.path) as table:
+        with parquet.ParquetFile(file.path, buffer_size=_BATCH_BYTES // 8, pre_buffer=False) as table:
             header = tuple(table.schema_arrow.names)
-            for batch in table.iter_batches(batch_size=2048, use_threads=False):
+            groups = map(table.metadata.row_group, range(table.num_row_groups))
+            row_bytes = max((group.total_byte_size // max(group.num_rows, 1) for group in groups), default=0)
+            for batch in table.iter_batches(min(_BATCH_ROWS, _BATCH_BYTES // (row_bytes + 1) + 1), use_threads=False):
                 for values in zip(*(column.to_pylist() for column in batch.columns), strict=True):
                     number += 1
                     if not all(value is None or value == "" for value in values):

@@ -1,0 +1,58 @@
+"""Reads the images in a question file. Each is checked at once, and the row keeps only its reference."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from ...core.errors import ConfigError
+from ...core.images import image_reference
+from .cells import RowError, structured
+from .records import DataFile
+
+_LONGEST_NAMES = 4096  # characters; a longer cell holds the image itself
+_AFTER_A_NAME = re.compile(r"(?i)(?:(?<=\.(?:png|jpg|gif|bmp|tif))|(?<=\.(?:jpeg|webp|tiff)))\s*[;,|\n]\s*")
+
+
+def image_list(cell: Any, file: DataFile) -> list[str]:
+    """One image or a list of them. In a spreadsheet, `;`, `,` or a line break may part their names."""
+    if isinstance(cell, str) and cell.lstrip().startswith(("[", "{")):
+        cell = structured(cell)
+    if isinstance(cell, str) and len(cell) < _LONGEST_NAMES and "://" not in cell:
+        cell = _AFTER_A_NAME.split(cell.strip())
+    given = cell if isinstance(cell, list) else [cell]
+    return [_reference(image, file) for image in given if not _is_empty(image)]
+
+
+def _is_empty(image: Any) -> bool:
+    if isinstance(image, dict):
+        return not any(image.values())
+    return not image or image != image or (isinstance(image, str) and image.isspace())  # the second finds NaN
+
+
+def with_image_references(value: Any, file: DataFile) -> tuple[Any, bool]:
+    """A `messages` cell with each image as an `image_url` part that holds its reference; and whether it has any."""
+    messages, found = structured(value), False
+    for message in messages if isinstance(messages, list) else ():
+        parts = message.get("content") if isinstance(message, dict) else None
+        for position, part in enumerate(parts if isinstance(parts, list) else ()):
+            if isinstance(part, dict) and (image := _image_in(part)):
+                detail = part.get("detail") or (image.get("detail") if isinstance(image, dict) else None)
+                shown = {"url": _reference(image, file), **({"detail": detail} if detail else {})}
+                message["content"][position], found = {"type": "image_url", "image_url": shown}, True
+    return messages, found
+
+
+def _image_in(part: dict[str, Any]) -> Any:
+    """In the form of OpenAI's chat or Responses, of Anthropic, or of transformers."""
+    if isinstance(source := part.get("source"), dict) and part.get("type") == "image":
+        return source.get("url") or f"data:;base64,{source.get('data')}"
+    named = (part.get("url") or part.get("path")) if part.get("type") == "image" else None
+    return part.get("image_url") or part.get("image") or named
+
+
+def _reference(image: Any, file: DataFile) -> str:
+    try:
+        return image_reference(image, file.path.parent)
+    except ConfigError as error:
+        raise RowError(str(error)) from None

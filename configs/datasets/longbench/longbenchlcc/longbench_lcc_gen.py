@@ -1,0 +1,8 @@
+"""LongBench's lcc, by AISBench's name for it."""
+
+from mmengine.config import read_base
+
+with read_base():
+    from .._longbench import longbench_entry
+
+LongBench_lcc_datasets = [longbench_entry("lcc")]

@@ -1,0 +1,6 @@
+"""The same as longbench_passage_retrieval_en_gen."""
+
+from mmengine.config import read_base
+
+with read_base():
+    from .longbench_passage_retrieval_en_gen import LongBench_passage_retrieval_en_datasets

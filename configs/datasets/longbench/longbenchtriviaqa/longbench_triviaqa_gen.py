@@ -1,0 +1,8 @@
+"""LongBench's triviaqa, by AISBench's name for it."""
+
+from mmengine.config import read_base
+
+with read_base():
+    from .._longbench import longbench_entry
+
+LongBench_triviaqa_datasets = [longbench_entry("triviaqa")]
