@@ -7,7 +7,7 @@ from typing import Any
 from mmengine.config import ConfigDict
 
 from .compat.install import install
-from .config.options import Options
+from .config.options import Options, flag_name
 from .config.user_modules import imported_afresh
 from .core.errors import ConfigError, RunError
 from .workflows.command import CommandResult, Watcher
@@ -36,6 +36,7 @@ def _execute(options: Options, watcher: Watcher) -> CommandResult:
     if options.mode == "check":
         from .check.run import run_check
 
+        _refuse_accuracy_flags(options, "sample", "margin", "min_score")
         return run_check(options, watcher)
     if options.download:
         from .workflows.download import run_download
@@ -46,15 +47,20 @@ def _execute(options: Options, watcher: Watcher) -> CommandResult:
     if options.mode in ("perf", "perf_viz"):
         from .perf.run import run_perf
 
-        for name in ("sample", "against"):
-            if getattr(options, name):
-                fix = "A load test takes --num-prompts, and two of them are paired by --compare."
-                raise ConfigError(f"--{name} is for accuracy runs. {fix}")
+        _refuse_accuracy_flags(options, "sample", "against", "margin", "min_score")
         return run_perf(options, watcher)
     from .workflows.accuracy import run_accuracy
 
     options.refuse_load_flags()
     return run_accuracy(options, watcher)
+
+
+def _refuse_accuracy_flags(options: Options, *names: str) -> None:
+    """A run that took them in silence would look like a gate, and never fail."""
+    for name in names:
+        if getattr(options, name) is not None:
+            fix = " Gate two load tests with --compare A B --margin M." if options.mode != "check" else ""
+            raise ConfigError(f"{flag_name(name)} is for accuracy runs, not for --mode {options.mode}.{fix}")
 
 
 def _compare(options: Options) -> CommandResult:

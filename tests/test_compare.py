@@ -54,7 +54,7 @@ def test_a_worse_build_fails_the_gate(bench, runs):
     assert row["p"] == pytest.approx(stats.binomtest(1, 20).pvalue) and row["verdict"] == "B is worse"
     assert -27 < row["ci95"][0] < -18 < row["ci95"][1] < -9
     assert result["pairs"][0]["flipped"] == {"quiz": {"b_better": [0], "b_worse": list(range(2, 21))}}
-    assert result["pairs"][0]["settings"] == [{"setting": "model", "a": "good", "b": "bad", "datasets": ["quiz"]}]
+    assert result["pairs"][0]["settings"][0] == {"setting": "model", "a": "good", "b": "bad", "datasets": ["quiz"]}
     assert "FAIL: B is significantly worse (quiz)." in text and not result["passed"]
     assert "| quiz | 100 | 98.00 | 80.00 | -18.00 |" in written(
         bench, ".md"
@@ -63,10 +63,11 @@ def test_a_worse_build_fails_the_gate(bench, runs):
 
 def test_the_margin(bench, runs):
     assert "by more than 5 points" in bench("--compare", runs["good"], runs["bad"], "--margin", 5, status=1).stdout
-    text, result = compare(bench, runs["good"], runs["bad"], "--margin", 15)  # 18 is not significantly more
+    compare(bench, runs["good"], runs["bad"], "--margin", 15, status=3)  # 18 is shown to be neither more nor less
+    text, result = compare(bench, runs["good"], runs["bad"], "--margin", 30)
     assert "PASS" in text and result["comparisons"][0]["significant"]
     assert "--margin" in bench("--compare", runs["good"], runs["bad"], "--margin", "-1", status=2).stderr
-    assert "only with --compare" in bench("--datasets", "demo", "--margin", 1, "--dry-run", status=2).stderr
+    assert "only with --compare" in bench(quiz(bench, "http://127.0.0.1:1"), "--margin", 1, status=2).stderr
 
 
 def test_a_better_or_like_build_passes(bench, runs):

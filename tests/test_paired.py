@@ -45,7 +45,7 @@ def test_identical_repeats_add_no_evidence():
 
 def test_no_flip_is_not_certainty():
     low, high = flipped(0, 0, 100).interval(1.0)
-    assert -low == high == pytest.approx(0.027, abs=0.001)
+    assert -low == high == pytest.approx(0.037, abs=0.001)
 
 
 def test_holm():

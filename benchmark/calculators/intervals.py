@@ -10,15 +10,15 @@ from ..core.grades import Metric
 Z95 = 1.959964
 
 
-def wilson(mean: float, variance: float, questions: float) -> tuple[float, float]:
+def wilson(mean: float, variance: float, questions: float, z: float = Z95) -> tuple[float, float]:
     """Wilson's interval for a mean of scores between 0 and 1.
 
     Right-or-wrong scores give the usual interval. Averaged repeats vary less between questions, which
     counts as more questions; the added 1 keeps that modest when there are few, or all score alike.
     """
     size = questions * (mean * (1 - mean) * questions + 1) / (variance * questions + 1)
-    centre = (mean + Z95**2 / (2 * size)) / (1 + Z95**2 / size)
-    half = Z95 * math.sqrt(mean * (1 - mean) / size + Z95**2 / (4 * size**2)) / (1 + Z95**2 / size)
+    centre = (mean + z**2 / (2 * size)) / (1 + z**2 / size)
+    half = z * math.sqrt(mean * (1 - mean) / size + z**2 / (4 * size**2)) / (1 + z**2 / size)
     return max(0.0, min(mean, centre - half)), min(1.0, max(mean, centre + half))
 
 

@@ -6,7 +6,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
-from .intervals import Z95
+from .moments import Moments
 
 ALPHA = 0.05
 _MOST_COUNTED_EXACTLY = 200  # differing questions; the normal curve is close beyond that
@@ -21,6 +21,7 @@ class Differences:
         self._weight = self._squared_weight = self._sum_a = self._sum_b = 0.0
         self._gaps: Counter[float] = Counter()  # the weighted differences other than 0
         self._shuffled_variance = 0.0  # of their sum, if each question's samples were dealt out afresh
+        self._noise = 0.0
         self._uneven = False
 
     def add(self, a: Sequence[float], b: Sequence[float]) -> float:
@@ -34,6 +35,8 @@ class Differences:
         gap = 0.0 if mean_a == mean_b else round(mean_b - mean_a, 12)  # rounding errors are no flips
         if gap:
             self._gaps[gap] += 1
+        if len(a) > 1 and len(b) > 1:
+            self._noise += _squared_error(a, mean_a) + _squared_error(b, mean_b)
         if len(a) == len(b):
             self._shuffled_variance += gap * gap
         else:
@@ -53,6 +56,7 @@ class Differences:
         for gap, count in other._gaps.items():
             self._gaps[weight * gap] += count
         self._shuffled_variance += weight**2 * other._shuffled_variance
+        self._noise += weight**2 * other._noise
         self._uneven |= other._uneven
 
     @property
@@ -65,6 +69,21 @@ class Differences:
         better = sum(count for gap, count in self._gaps.items() if gap > 0)
         return better, self._gaps.total() - better
 
+    @property
+    def gaps(self) -> Counter[float]:
+        """How many questions had each difference, 0 included."""
+        return self._gaps + Counter({0.0: self.questions - self._gaps.total()})
+
+    @property
+    def moments(self) -> Moments:
+        square = max(_squares(self._gaps), self._shuffled_variance) / self._squared_weight
+        return Moments(self._weight**2 / self._squared_weight, (self._sum_b - self._sum_a) / self._weight, square)
+
+    @property
+    def noise(self) -> float:
+        """The part of the mean square that comes from chance between a question's samples."""
+        return self._noise / self._squared_weight
+
     def p_value(self) -> float:
         """Two-sided."""
         p = _sign_flip(self._gaps)
@@ -75,19 +94,11 @@ class Differences:
         return p
 
     def interval(self, p: float) -> tuple[float, float]:
-        """95%, as if one more question had flipped each way (Bonett and Price's adjusted Wald interval).
-
-        That keeps it honest when few flipped. Its end moves to 0 where it would contradict the test's `p`.
-        """
-        size = self._weight**2 / self._squared_weight
-        mean = (self._sum_b - self._sum_a) / self._weight
-        square = max(_squares(self._gaps), self._shuffled_variance) / self._squared_weight
-        centre = mean * size / (size + 2)
-        half = Z95 * math.sqrt(max(0.0, (square * size + 2) / (size + 2) - centre**2) / (size + 2))
-        low, high = max(-1.0, min(mean, centre - half)), min(1.0, max(mean, centre + half))
+        """95%. Its end moves to 0 where it would contradict the test's `p`."""
+        low, high = self.moments.interval(ALPHA)
         if p >= ALPHA:
             return min(low, 0.0), max(high, 0.0)
-        return (max(low, 0.0), high) if mean > 0 else (low, min(high, 0.0))
+        return (max(low, 0.0), high) if self._sum_b > self._sum_a else (low, min(high, 0.0))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -133,6 +144,10 @@ def _mcnemar(gained: int, lost: int) -> float:
 
 def _normal(distance: float, variance: float) -> float:
     return math.erfc(distance / math.sqrt(2 * variance))
+
+
+def _squared_error(scores: Sequence[float], mean: float) -> float:
+    return sum((score - mean) ** 2 for score in scores) / (len(scores) - 1) / len(scores)
 
 
 def _squares(gaps: Counter[float]) -> float:

@@ -16,6 +16,7 @@ from .options import Options
 from .options.run import SAMPLING_KEYS
 from .overrides import add_sampling, apply_overrides
 from .own_data import complete_entries, flagged_entry
+from .prompts import Prompts, number_prompts, with_numbered_groups
 
 Entry = dict[str, Any]
 TOP_LEVEL_KEYS = (
@@ -45,6 +46,7 @@ class Config:
     recipe: Entry
     as_written: Entry  # before the overrides
     folder: Path | None  # of the config file, for relative data paths
+    prompts: Prompts  # where a benchmark is asked in several ways
 
 
 def load_config(options: Options) -> Config:
@@ -55,11 +57,14 @@ def load_config(options: Options) -> Config:
     values = plain(written)
     apply_overrides(values, options, TOP_LEVEL_KEYS)
     register_secrets(values)
-    models, datasets = _unique(values["models"], "model"), _unique(values["datasets"], "dataset")
+    numbered, prompts = number_prompts(values["datasets"])
+    if prompts and values.get("model_dataset_combinations"):
+        raise ConfigError("Duplicate abbr: `model_dataset_combinations` cannot tell two prompts apart. Rename one.")
+    models, datasets = _unique(values["models"], "model"), _unique(numbered, "dataset")
     return Config(
         models=models,
         datasets=datasets,
-        summarizer=values["summarizer"],
+        summarizer=with_numbered_groups(values["summarizer"], prompts),
         pairs=_pairs(models, datasets, values.get("model_dataset_combinations")),
         work_dir=work_folder(options, values.get("work_dir")),
         infer=values.get("infer") or {},
@@ -68,6 +73,7 @@ def load_config(options: Options) -> Config:
         recipe=values.get("recipe") or {},
         as_written=written,
         folder=file.resolve().parent if file else None,
+        prompts=prompts,
     )
 
 

@@ -8,10 +8,12 @@ from typing import Any
 import msgspec
 
 from ..config.options import Options
+from ..core.decision import EXIT_STATUS, Decision, overall
 from ..core.errors import ConfigError
 from ..store.comparisons import comparison_stem
 from ..store.folder import RunFolder, write_json, write_text
 from ..store.manifest import Manifest
+from ..summarizers.gate_text import CHECK_ADVICE
 from ..summarizers.tables import as_markdown, as_text
 from ..workflows.command import CommandResult
 from .compute.contrast import differences
@@ -32,29 +34,54 @@ def compare_perf(folder_a: RunFolder, folder_b: RunFolder, options: Options) -> 
         raise ConfigError(
             f"Loads are paired by model and name, and the runs share none: A has {held[0]}; B has {held[1]}."
         )
-    pairs = [_pair((folder_a, a), (folder_b, b), options.margin) for a, b in matched]
+    pairs = [_pair((folder_a, a), (folder_b, b), options.margin or 0) for a, b in matched]
     worse = sum(pair.verdicts.count("worse") for pair in pairs)
     doubts = ["A load ended early"] if any(load.stopped for loads in matched for load in loads) else []
     if any(Manifest.read(folder).unsent for folder in (folder_a, folder_b)):
         doubts.append("A load could not be sent")
     if any(pair.b_failed for pair in pairs):
         doubts.append("Every request of a load in B failed")
-    beyond = f" by more than {options.margin:g}%" if options.margin else ""
-    closing = [f"B is significantly worse{beyond} in {worse or 'none'} of the figures."]
+    decision: Decision | None = None
+    closing = [f"B is significantly worse in {worse or 'none'} of the figures."]
+    status = int(bool(worse or doubts))
+    if options.margin is not None:
+        decision, closing = _gate(pairs, options.margin, bool(doubts))
+        status = 1 if doubts else EXIT_STATUS[decision]
     closing += [f"{doubt}, so the comparison does not pass." for doubt in doubts]
     if untested := sum(not any(each.ci95 for each in pair.differences) for pair in pairs):
         closing.append(f"{untested} load(s) had too few requests for any test. Send more.")
     if left_out := len(of_a) + len(of_b) - 2 * len(matched):
         closing.append(f"{left_out} load(s) have no partner in the other run, and are left out.")
-    stem, passed = comparison_stem(options.work_dir), not (worse or doubts)
+    stem = comparison_stem(options.work_dir)
     data = {"format": 1, "mode": "perf", "a": str(folder_a.root), "b": str(folder_b.root), "margin": options.margin}
-    data = msgspec.to_builtins(data | {"passed": passed, "loads": pairs})
+    data = msgspec.to_builtins(
+        data | {"passed": not status, "decision": decision, "conclusion": closing[0], "loads": pairs}
+    )
     write_json(stem.with_suffix(".json"), data)
     write_text(stem.with_suffix(".md"), as_document(pairs, closing, as_markdown) + "\n")
     sides = [_described("A", folder_a, of_a), _described("B", folder_b, of_b)]
     write_comparison_page(page := stem.with_suffix(".html"), sides, pairs, closing, data)
     text = f"{as_document(pairs, closing, partial(as_text, style='github'))}\n\nReport: {page} (and .md, .json)"
-    return CommandResult(text, data | {"report": str(page)}, exit_status=int(not passed))
+    return CommandResult(text, data | {"report": str(page)}, exit_status=status)
+
+
+def _gate(pairs: list[LoadPair], margin: float, in_doubt: bool) -> tuple[Decision, list[str]]:
+    """Every figure must pass. Returns the closing lines too."""
+    figures = [each for pair in pairs for each in pair.differences]
+    decided = [(each, each.decision(margin, len(figures))) for each in figures]
+    decision = overall([*(own for _, own in decided), "inconclusive" if in_doubt or not figures else "pass"])
+    deciding = [each for each, own in decided if own == decision]
+    names = ", ".join(dict.fromkeys(each.metric for each in deciding))
+    if decision == "pass":
+        return decision, [f"PASS: B is shown to be no more than {margin:g}% worse in every figure."]
+    if decision == "fail":
+        return decision, [f"FAIL: B is significantly worse by more than {margin:g}% in {names}.", CHECK_ADVICE]
+    lines = [f"INCONCLUSIVE: B is shown neither to be within {margin:g}% of A, nor to be worse by more."]
+    for each in (each for each in deciding if each.ci95):
+        times = each.times_the_requests(margin, len(figures))
+        advice = f"about {times} times the requests would settle it" if times else "it is too near the margin to settle"
+        lines.append(f"{each.metric}: {advice}.")
+    return decision, list(dict.fromkeys(lines))
 
 
 def _title(load: Load) -> str:

@@ -56,6 +56,8 @@ class EarlyStop(Struct):
     seed: int
     last: float  # the place of the last of them in the seed's order, from 0 to 1
     covered: bool  # every category had had its first questions, without which nothing passes
+    planned: int  # samples
+    saved: int  # those of them that were never asked
 
 
 class Manifest(Struct):

@@ -9,7 +9,7 @@ from .tables import Grid
 from .terminal import console_table, fits
 
 _HEADER = ["dataset", "questions", "A", "B", "B - A", "95% interval", "p", "corrected p", "B better", "B worse"]
-_WHERE_ROOM_ALLOWS = ("questions", "A", "B", "p", "corrected p", "B better", "B worse")
+_WHERE_ROOM_ALLOWS = ("questions", "p", "corrected p", "B better", "B worse")
 MOST_LISTED = 4
 
 
@@ -69,4 +69,4 @@ def pairwise_text(gaps: Sequence[ScoreDifference], titles: Mapping[str, str]) ->
     text = gap_table([[*names, *row] for names, row in zip(sides, gap_grid(shown), strict=True)])
     if hidden := len(gaps) - len(shown):
         text += f"\n{hidden:,} subject rows with no detectable difference are in the report and the JSON."
-    return f"Paired question by question:\n{text}"
+    return f"Paired question by question, with scores pooled over questions:\n{text}"

@@ -10,7 +10,7 @@ import msgspec
 from .gap_tables import interval_text, p_text
 from .groups import find_metric
 from .model_run import covered
-from .pairing import Pair, ScoreDifference, judged
+from .pairing import BY_SUBJECT, POOLED, Pair, ScoreDifference, judged
 from .summary import Summary
 
 
@@ -57,7 +57,11 @@ def _gap(summary: Summary, pair: Pair, ranked_on: str | None) -> ScoreDifference
     group = summary.results.get((pair.a.name, ranked_on or ""))
     by_subject = group and find_metric(group, "naive_average")
     weights = {dataset: 1 / size if by_subject else 1.0 for dataset, size in sizes.items()}
-    return pair.gap(ranked_on or "all questions", "overall", weights) if weights else None
+    if not weights:
+        return None
+    gap = pair.gap(ranked_on or "all questions", "overall", weights)
+    gap.mean = BY_SUBJECT if by_subject else POOLED
+    return gap
 
 
 def ranking_lines(ranking: Mapping[str, Any], titles: Mapping[str, str]) -> Iterator[str]:
@@ -67,6 +71,7 @@ def ranking_lines(ranking: Mapping[str, Any], titles: Mapping[str, str]) -> Iter
         measured, last = f"{measured}{sign}{titles[entry['model']]} ({entry['score']:.2f})", entry["score"]
     yield f"Ranking on {ranking['on']}: {ranking['agreement']}."
     yield f"  Measured: {measured}"
+    yield f"  Kind of mean: {ranking['gaps'][0]['mean']}"
     yield f"  Expected: {' > '.join(ranking['expected'])}"
     for gap in msgspec.convert(ranking["gaps"], list[ScoreDifference]):
         yield (

@@ -27,7 +27,10 @@ class Summary:
     errors: list[str] = field(default_factory=list)
     verdicts: list[dict[str, Any]] = field(default_factory=list)
     ranking: dict[str, Any] | None = None
-    comparisons: list[dict[str, Any]] = field(default_factory=list)  # between the run's models
+    comparisons: list[dict[str, Any]] = field(
+        default_factory=list
+    )  # between models, between prompts, or with --against
+    gate: dict[str, Any] | None = None  # with --margin or --min-score
     costs: dict[str, float] = field(default_factory=dict)
     judge_costs: dict[str, float] = field(default_factory=dict)  # of judging each model's answers
     seconds: float | None = None  # of this invocation
@@ -62,7 +65,9 @@ class Summary:
             for result in self.results.values()
             if result.confusion
         ]
+        content |= {name: self.gate and self.gate[name] for name in ("decision", "conclusion", "margin")}
         names = (
+            "gate",
             "answered_by",
             "groups",
             "notes",

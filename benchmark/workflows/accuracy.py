@@ -5,6 +5,7 @@ from __future__ import annotations
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from time import perf_counter
+from typing import TYPE_CHECKING
 
 from ..config.load import Config, load_config, work_folder
 from ..config.options import Options
@@ -12,6 +13,7 @@ from ..core.errors import ConfigError
 from ..core.grades import Result
 from ..core.redaction import log
 from ..models.entry import ModelEntry, build_model
+from ..store.finding import find_run
 from ..store.folder import RunFolder
 from ..store.grades import read_result
 from ..store.manifest import Manifest
@@ -26,6 +28,9 @@ from .publishing import publish
 from .scoring import ScoringStage
 from .summarizing import build_summarizer, summarize
 
+if TYPE_CHECKING:
+    from .gating import Gating
+
 _ASKING = ("all", "infer", "infer_judge")
 _SCORING = ("all", "eval")
 
@@ -39,6 +44,7 @@ def run_accuracy(options: Options, watcher: Watcher) -> CommandResult:
 
 class _Run:
     folder: RunFolder
+    gating: Gating | None
 
     def __init__(self, options: Options, watcher: Watcher, cleanup: ExitStack) -> None:
         self.options, self.watcher, self.cleanup = options, watcher, cleanup
@@ -51,6 +57,7 @@ class _Run:
         config = self._reopen() if self.options.reuse else load_config(self.options)
         build_summarizer(config)  # a mistake in these two must not wait for the end of the run
         Recipe.parse(config.recipe, self.options.reference)
+        self.gating = self._gating(config)
         if self.options.mode == "viz":
             self.manifest.add_tags(self.folder, self.options.tags)
             return self._redraw(without(config, self.manifest.absent))
@@ -92,14 +99,35 @@ class _Run:
         self.options = with_recorded_options(options, self.manifest, self.asks, self.folder)
         return config if config and self.options == options else load_config(self.options)
 
+    def _gating(self, config: Config) -> Gating | None:
+        options, against = self.options, None
+        if self.asks and self.manifest.early_stop:
+            self.manifest.early_stop, self.manifest.runs_to_end = None, True
+        if not (options.against or config.prompts) and options.margin is None and options.min_score is None:
+            return None
+        from .gating import Gating
+
+        if options.against:
+            against = find_run(config.work_dir, options.against, "--against")
+            if options.reuse and against.root.samefile(self.folder.root):
+                raise ConfigError(f"--against names this very run, {against.root}. Name the reference by its stamp.")
+            self.options = replace(options, against=str(against.root.resolve()))  # the same run under --reuse
+        return Gating(config, self.options, self.manifest, against)
+
     def _select(self, plan: Plan) -> None:
-        self.manifest.selection = {}
-        if any(job.dataset.cfg.get("sample") for job in plan.jobs):
+        self.manifest.selection, self.manifest.at_random = {}, True
+        if self.gating and self.options.against:
+            self.gating.select_known(plan)
+        elif any(job.dataset.cfg.get("sample") for job in plan.jobs):
             from .selection import select
 
             self.manifest.selection = select(plan, self.options.seed or 0)
-        elif self.options.seed is not None:
-            raise ConfigError("--seed has nothing to decide. Add --sample or --mode perf, or leave it out.")
+        elif self.options.seed is not None and self.options.margin is None:
+            raise ConfigError("--seed has nothing to decide. Add --sample, --margin or --mode perf, or leave it out.")
+        if self.manifest.early_stop:
+            from .early_stopping import keep_to_the_stop
+
+            keep_to_the_stop(plan, self.manifest)
 
     def _open(self, plan: Plan) -> str:
         if not self.options.reuse:
@@ -125,8 +153,17 @@ class _Run:
         judges = await inference.prepare(plan.judge_models) if models or not self.asks else []
         if self.options.mode in _SCORING:
             scoring.overlap_inference()
+        if self.gating and self.asks:
+            inference.lengths = self.gating.lengths(plan)
+            if self.options.mode == "all" and len(models) == len(plan.models):
+                inference.stopping = self.gating.early_stopping(plan, scoring.graders)
         await inference.run(models, judges, self.watcher)
-        self.errors += inference.errors
+        if inference.stopping and inference.stopping.record_stop(self.manifest):
+            self.manifest.write(self.folder)
+            for error in inference.errors:  # they befell questions beyond the stop
+                log.warning("%s", error)
+        else:
+            self.errors += inference.errors
         if inference.budget and inference.budget.reached:
             self.manifest.invocations[-1].reached_max_cost = True
             self.manifest.write(self.folder)
@@ -175,8 +212,14 @@ class _Run:
         if self.errors or any(result.counts.failed for result in results):
             summary.finish_command = self._finish_command()
             summary.notes.append(f"To finish: {summary.finish_command}")
-        text = publish(self.folder, self.manifest, summary, Recipe.parse(config.recipe, self.options.reference))
+        elif stop := self.manifest.early_stop:
+            saved = f"{stop.saved:,} of {stop.planned:,} requests ({stop.saved / stop.planned:.0%})"
+            summary.notes.append(f"Stopped early, once the verdict was settled. That saved {saved}.")
+            summary.notes.append(f"To finish: {self._finish_command()}")
+        recipe = Recipe.parse(config.recipe, self.options.reference)
+        text = publish(self.folder, self.manifest, summary, recipe, self.gating)
         if self.errors and all(result.counts.failed == result.counts.samples for result in results):
             text = ""  # a table of dashes would only hide the error
         data = summary.as_json() | {"folder": str(self.folder.root)}
-        return CommandResult(text, data, summary.errors, int(not summary.complete))
+        status = self.gating.exit_status if self.gating else 0
+        return CommandResult(text, data, summary.errors, status if summary.complete else 1)

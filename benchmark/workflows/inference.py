@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import AsyncIterator, Iterable, Iterator
 from functools import partial
 from itertools import chain
+from typing import TYPE_CHECKING
 
 from ..config.describe import as_data
 from ..config.options import Options
@@ -22,13 +23,17 @@ from ..store.manifest import Manifest, ServerRecord
 from ..store.resume import Header, adopt, index_for_scoring
 from ..tasks.infer import at_once, explain, serve_queue
 from ..tasks.job import Job, Sample
+from ..tasks.longest_first import Lengths, longest_first
 from ..tasks.reading import ending_of
 from ..tasks.timetable import Timetable
 from .command import Watcher
 from .cost_limit import stored_cost
 from .invocations import record_job, record_settings, what_changed
-from .loop import together
+from .loop import beside, together
 from .plan import Plan
+
+if TYPE_CHECKING:
+    from .early_stopping import EarlyStopping
 
 _JUDGE_POLL_SECONDS = 0.1
 
@@ -54,6 +59,9 @@ class Inference:
         self.plan, self.options, self.folder, self.manifest = plan, options, folder, manifest
         self.errors: list[str] = []
         self.budget = None if options.max_cost is None else Budget(options.max_cost)
+        self.stopping: EarlyStopping | None = None  # its order wins over any other
+        self.lengths: Lengths = {}
+        self._activities: list[Activity] = []
         self._answering = True
         self._local_weights = asyncio.Lock()  # local models take turns, for the sake of memory
 
@@ -146,8 +154,10 @@ class Inference:
             await together(self._ask(model, activities[id(model)]) for model in models)
             self._answering = False
 
-        with watcher.watching(list(activities.values())):
-            await together([*(self._judge(judge, activities[id(judge)]) for judge in judges), answer()])
+        self._activities = list(activities.values())
+        with watcher.watching(self._activities):
+            asking = together([*(self._judge(judge, activities[id(judge)]) for judge in judges), answer()])
+            await (beside(asking, self.stopping.watch()) if self.stopping else asking)
 
     def _activity(self, model: ModelEntry) -> Activity:
         jobs = self.plan.jobs_of(model)
@@ -159,11 +169,20 @@ class Inference:
     async def _ask(self, model: ModelEntry, activity: Activity) -> None:
         if activity.reused == activity.total:
             return
-        samples = chain.from_iterable(task.samples() for task in self.plan.tasks if task.model is model)
-        timetable = Timetable(model, samples)
+        samples: Iterable[Sample] = chain.from_iterable(t.samples() for t in self.plan.tasks if t.model is model)
+        if self.stopping:
+            samples = self.stopping.in_order(model)
+        if timetable := Timetable(model, samples):
+            samples = timetable.order
+        elif not self.stopping and model.model.is_service and self._knows_lengths(model):
+            samples = longest_first(samples, self.lengths)
+        batches = self.stopping.batches(samples, activity, self._activities) if self.stopping else at_once(samples)
         async with asyncio.Lock() if model.model.is_service else self._local_weights:
             warmups = self.options.num_warmups or 0
-            await self._serve(model, at_once(timetable.order or samples), activity, warmups, timetable)
+            await self._serve(model, batches, activity, warmups, timetable)
+
+    def _knows_lengths(self, model: ModelEntry) -> bool:
+        return bool(self.lengths) or any(job.repeats > 1 for job in self.plan.jobs_of(model))
 
     async def _judge(self, judge: ModelEntry, activity: Activity) -> None:
         waiting = _Waiting()

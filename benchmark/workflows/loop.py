@@ -62,3 +62,18 @@ async def together(awaitables: Iterable[Awaitable[Value]]) -> list[Value]:
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
+
+
+async def beside(work: Awaitable[Value], helper: Coroutine[Any, Any, None]) -> Value:
+    """Runs `helper` for as long as the work lasts. An error in either ends both."""
+    helping = asyncio.ensure_future(helper)
+
+    async def helped() -> None:
+        await asyncio.wait([helping])
+        if not helping.cancelled():
+            helping.result()
+
+    working = asyncio.ensure_future(work)
+    working.add_done_callback(lambda _: helping.cancel())
+    await together([working, helped()])
+    return working.result()

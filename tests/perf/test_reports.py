@@ -168,7 +168,8 @@ def test_two_loads_are_compared_with_intervals(bench):
         pair["settings"] == {"concurrency": [2, 8]}
         and "| concurrency | 2 | 8 |" in report.with_suffix(".md").read_text()
     )
-    assert "within the margin" in bench("--compare", base, slower, "--margin", 30).stdout
+    for margin, status, words in ((40, 0, "PASS: "), (25, 3, "times the requests would settle"), (5, 1, "FAIL: ")):
+        assert words in bench("--compare", base, slower, "--margin", margin, status=status).stdout
 
 
 @pytest.mark.parametrize(

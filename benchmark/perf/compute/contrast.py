@@ -7,16 +7,19 @@ blocks of consecutive requests.
 from __future__ import annotations
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterator
 
 import numpy as np
 from msgspec import Struct
 
+from ...core.decision import Decision, decide_on_loss
 from ..store import Column
 from .serving import Distribution, Figures, per_request
 
 _BLOCKS, _FEWEST_REQUESTS, _DRAWS = 10, 10, 200
-_T95 = 2.262  # Student's t for 10 blocks
+_ALPHA, _T95 = 0.05, 2.262  # Student's t for 10 blocks
+_MORE_REQUESTS = (2, 3, 5, 10, 20, 50, 100)
 _STATS = {"TTFT": ("Average", "Median", "P99"), "TPOT": ("Average", "P99"), "E2EL": ("Average", "P99")}
 _FAILED = "Failed Share"
 _RESOLUTION = 0.005  # a relative error that no number of requests removes: the client's own timing
@@ -33,13 +36,50 @@ class FigureDifference(Struct):
     ci95: Interval
     higher_is_better: bool
 
+    def decision(self, margin: float, family: int) -> Decision:
+        """`family` is how many figures could each fail the gate, so a failure needs a wider interval."""
+        if self.ci95 and decide_on_loss(self._loss(_t_value(_ALPHA / family) / _T95), margin) == "fail":
+            return "fail"
+        return "pass" if self.ci95 and decide_on_loss(self._loss(1), margin) == "pass" else "inconclusive"
+
+    def times_the_requests(self, margin: float, family: int) -> int | None:
+        """About how many times as many would settle it. Intervals narrow with the square root."""
+        for times in _MORE_REQUESTS if self.ci95 else ():
+            narrowed = times**-0.5
+            widened = narrowed * _t_value(_ALPHA / family) / _T95
+            if self._loss(narrowed)[1] <= margin or self._loss(widened)[0] > margin:
+                return times
+        return None
+
+    def _loss(self, widening: float) -> tuple[float, float]:
+        assert self.ci95
+        if self.metric == _FAILED or self.change <= -100:
+            low, high = (self.change + widening * (end - self.change) for end in self.ci95)
+        else:
+            ratio = 100 + self.change
+            low, high = (ratio * ((100 + end) / ratio) ** widening - 100 for end in self.ci95)
+        return (-high, -low) if self.higher_is_better else (low, high)
+
     def verdict(self, margin: float) -> str:
         if not self.ci95:
             return "too few requests"
-        low, high = self.ci95 if self.higher_is_better else (-self.ci95[1], -self.ci95[0])
-        if high < 0:
-            return "worse" if high < -margin else "worse, within the margin"
-        return "better" if low > 0 else "no clear change"
+        least, most = self._loss(1)
+        if least > margin:
+            return "worse"
+        if least > 0:
+            return "worse, within the margin" if most <= margin else "worse, perhaps within the margin"
+        return "better" if most < 0 else "no clear change"
+
+
+def _t_value(alpha: float) -> float:
+    """Student's two-sided critical value for 10 blocks, from the closed form for 9 degrees of freedom."""
+
+    def covered(angle: float) -> float:
+        cos = math.cos(angle)
+        return 2 / math.pi * (angle + math.sin(angle) * (cos + 2 / 3 * cos**3 + 8 / 15 * cos**5 + 16 / 35 * cos**7))
+
+    step = math.pi / 2 / 2**20
+    return 3 * math.tan(step * bisect_left(range(2**20), 1 - alpha, key=lambda steps: covered(steps * step)))
 
 
 class _Estimate(Struct):
