@@ -1,6 +1,6 @@
 // A check of a deployment: each finding with its evidence, and where replies part from the reference's.
 
-const TONES = { pass: "good", fail: "bad", "cannot measure": "warn", inconclusive: "warn", skipped: "muted" };
+const TONES = { pass: "good", fail: "bad", "cannot measure": "warn", skipped: "muted" };
 const precise = (value) => (value == null ? "–" : Number(value.toPrecision(2)).toString());
 const visible = (token) => (token === "" ? "∎" : token.replaceAll("\n", "↵"));
 
@@ -82,9 +82,9 @@ function fidelity({ kl, kl_ci95, max_kl, top1_agreement, noise_floor, positions,
 
 addToHeader(
   DATA.sides.map(([role, side]) => caption(`${role}: ${side}`)),
-  notice(TONES[DATA.decision], DATA.conclusion),
+  notice(decisionTone(DATA), DATA.conclusion),
   DATA.errors.map((error) => notice("bad", error)),
 );
 addSection("Checks", DATA.checks.map(finding));
 for (const { figures } of DATA.checks) if (figures.replies) fidelity(figures);
-document.body.dataset.ready = "";
+pageIsReady();

@@ -41,7 +41,7 @@ def refuse_other_flags(options: Options) -> None:
         )
 
 
-def make_plan(config: Config, options: Options) -> CheckPlan:
+def make_plan(config: Config, options: Options, against: str | None) -> CheckPlan:
     if len(config.models) + bool(options.against) > 2:
         raise ConfigError(
             "--mode check takes one server and at most one reference: --url REFERENCE SERVER, or --against RUN."
@@ -55,7 +55,7 @@ def make_plan(config: Config, options: Options) -> CheckPlan:
         raise ConfigError("--max-kl needs a reference: --url REFERENCE SERVER, or --against RUN.")
     if options.context_budget and "context" not in names:
         raise ConfigError("--context-budget is for the check `context`. Add it to --checks.")
-    folder = find_run(config.work_dir, options.against, "--against") if options.against and not options.reuse else None
+    folder = find_run(config.work_dir, against, "--against") if against else None
     saved = _saved_reference(folder) if folder else None
     return CheckPlan(server, references[0] if references else None, saved, folder, names)
 

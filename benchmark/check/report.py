@@ -78,7 +78,8 @@ def publish(folder: RunFolder, summary: CheckSummary) -> CommandResult:
     write_json(page.with_suffix(".json"), data)
     write_text(page.with_suffix(".md"), _markdown(summary))
     title = f"Check of {summary.server.model}" if summary.server else "Check"
-    write_page(page, title, data | {"sides": summary.sides()}, _PAGE)
+    plain = [summary.conclusion, *(f"{each.name}: {each.status}. {each.evidence}" for each in summary.checks)]
+    write_page(page, title, data | {"sides": summary.sides()}, _PAGE, plain=plain)
     lines = [folded(printable(line)) for line in _console_lines(summary)] if summary.server else []
     if summary.errors:
         lines.append(f"To finish: ais_bench --mode check --reuse {folder.root}")

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from functools import partial
+from pathlib import Path
 
 from ..config.load import load_config, work_folder
 from ..config.options import Options
-from ..config.options.check import DEFAULT_MAX_KL
+from ..config.options.check import DEFAULT_CONTEXT_BUDGET, DEFAULT_MAX_KL
+from ..config.options.run import LATEST
 from ..core.errors import ConfigError
 from ..core.redaction import log
 from ..models.engine.faults import Fault
@@ -19,25 +21,23 @@ from ..workflows.command import CommandResult, Watcher
 from ..workflows.invocations import record_invocation, with_recorded_options
 from ..workflows.loop import run_to_end
 from . import baseline
-from .checks import fidelity, load, reasoning, sampling, stopping, streaming
+from .checks import context, fidelity, json_schema, load, reasoning, sampling, stopping, streaming, tools
 from .finding import Finding
 from .plan import CheckPlan, make_plan, refuse_other_flags
 from .report import CheckSummary, Side, publish
-from .server import Server
+from .server import Down, Server
 from .store import Identity, Record
 
 
 def run_check(options: Options, watcher: Watcher) -> CommandResult:
-    folder, manifest = None, Manifest()
+    folder, manifest, against = None, Manifest(), options.against  # a run that is reused has its reference already
     if options.reuse:
-        folder = RunFolder.find(work_folder(options), options.reuse)
+        folder = _check_to_reuse(work_folder(options), options.reuse)
         manifest = Manifest.read(folder)
-        if not folder.is_check:
-            raise ConfigError(f"{folder.root} is not a check. Leave out --reuse, or name one with --reuse STAMP.")
         options = with_recorded_options(options, manifest, asks=True, folder=folder)
     refuse_other_flags(options)
     config = load_config(options)
-    plan = make_plan(config, options)
+    plan = make_plan(config, options, against)
     if options.dry_run:
         text = f"Checks of {plan.server.model.address}: {', '.join(plan.names)}.\nNothing was sent."
         return CommandResult(text, {"checks": plan.names})
@@ -54,6 +54,13 @@ def run_check(options: Options, watcher: Watcher) -> CommandResult:
             log.warning("Interrupted. To finish: ais_bench --mode check --reuse %s", folder.root)
             raise
         return publish(folder, check.summary(stamp))
+
+
+def _check_to_reuse(work_dir: Path, name: str) -> RunFolder:
+    folders = RunFolder.newest_first(work_dir) if name == LATEST else [RunFolder.find(work_dir, name)]
+    if not (folder := next((each for each in folders if each.is_check), None)):
+        raise ConfigError(f"No check `{name}` in {work_dir}. Leave out --reuse, or name one with --reuse STAMP.")
+    return folder
 
 
 class _Check:
@@ -81,6 +88,8 @@ class _Check:
                     await self._run(name)
         except Fault as fault:
             self.errors.append(explain(server.entry, fault))
+        except Down as down:
+            self.errors.append(explain(server.entry, down.fault))
 
     async def _run(self, name: str) -> None:
         options = self.options
@@ -90,14 +99,16 @@ class _Check:
             "reasoning": reasoning.check,
             "streaming": streaming.check,
             "sampling": sampling.check,
+            "tools": tools.check,
+            "json": json_schema.check,
             "fidelity": partial(fidelity.check, reference=reference, max_kl=options.max_kl or DEFAULT_MAX_KL),
             "load": load.check,
+            "context": partial(context.check, budget=options.context_budget or DEFAULT_CONTEXT_BUDGET),
         }
         try:
             self.findings[name] = await checks[name](self.server)
         except Fault as fault:
             self.findings[name] = Finding("cannot measure", f"A request failed: {fault.message}")
-            await self.server.confirm_alive()  # if it is not, that ends the run
             self.errors.append(explain(self.server.entry, fault))
 
     def summary(self, stamp: str) -> CheckSummary:

@@ -13,6 +13,7 @@ from msgspec import structs
 
 from ..core.messages import Prompt, prompt_text
 from ..core.replies import Reply, Request, Timing
+from ..grading.degenerate import is_loop
 from ..models.base import Backend
 from ..models.engine.client import Activity, Client, with_reasoning_apart
 from ..models.engine.faults import Cause, Fault
@@ -34,6 +35,13 @@ _NEUTRAL_PENALTIES = (
 _THOUGHT_IN_TEXT = "thought_in_text"
 
 
+class Down(Exception):
+    """The server answers nothing, so no check can go on."""
+
+    def __init__(self, fault: Fault) -> None:
+        self.fault = fault
+
+
 def is_refusal(fault: Fault, *features: str) -> bool:
     """Whether the server declines what was asked. Some answer 500 to a feature that they lack, and name it."""
     return fault.cause in (Cause.REFUSED, Cause.FATAL) or any(name in fault.message for name in features)
@@ -49,7 +57,7 @@ def generated(reply: Reply) -> str:
 
 def is_garbled(reply: Reply) -> bool:
     text = generated(reply).strip()
-    return len(text) >= 12 and len(set(text)) <= 2
+    return is_loop(text) or 2 * text.count("\ufffd") > max(len(text), _SPAN // 2)
 
 
 class _Watched:
@@ -111,13 +119,16 @@ class Server:
         return (await self.ask_all([probe]))[0]
 
     async def ask_all(self, probes: Iterable[Probe], at_once: int = 1) -> list[Reply]:
-        """Raises the `Fault` of a probe that got no reply. All are streamed, or none."""
+        """All are streamed, or none. A `Fault` is about what was asked: the server still answers a plain request."""
         probes = list(probes)
-        if missing := [probe for probe in probes if not self.record.reply_to(probe)]:
-            await self._send(missing, at_once)
+        missing = [probe for probe in probes if not self.record.reply_to(probe)]
+        if missing and (fault := await self._send(missing, at_once)):
+            if lasting := await self._send([Probe(f"alive/{len(self.record.replies)}", ONE_WORD[0], _SPAN)], 1):
+                raise Down(lasting)
+            raise fault
         return [reply for probe in probes if (reply := self.record.reply_to(probe))]
 
-    async def _send(self, probes: Sequence[Probe], at_once: int) -> None:
+    async def _send(self, probes: Sequence[Probe], at_once: int) -> Fault | None:
         # A client of their own, since one stops for good when a parameter is refused.
         entry = replace(self.entry, policy=structs.replace(self.entry.policy, batch_size=at_once))
         client = Client(entry, self._backends[probes[0].stream], self.activity)
@@ -131,12 +142,7 @@ class Server:
         self.activity.total = self.activity.done + len(probes)
         failed = await work_through(client, probes, send)
         self.activity.total, self.activity.failed, self.activity.in_flight = self.activity.done, 0, 0
-        if client.stopped_by or failed:
-            raise client.stopped_by or failed[0][1]
-
-    async def confirm_alive(self) -> None:
-        """Raises a `Fault` unless a plain request is answered now. Then a failure was about what was asked."""
-        await self.ask(Probe(f"alive/{len(self.record.replies)}", ONE_WORD[0], _SPAN))
+        return client.stopped_by or (failed[0][1] if failed else None)
 
     async def learn_parameters(self) -> None:
         """Finds which parameters it takes. Most servers take all, and that costs one request."""
@@ -151,8 +157,6 @@ class Server:
             *((self.logprobs, each) for each in logprobs),
         ]
         takes_all = await self._takes({name: value for _, group in groups[:-1] for name, value in group.items()})
-        if not takes_all:
-            await self.confirm_alive()
         for taken, group in groups:
             if taken.keys().isdisjoint(group) and (takes_all or await self._takes(group)):
                 taken.update(group)

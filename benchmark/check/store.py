@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shutil
 from contextlib import suppress
 from typing import Any, Literal
 
@@ -13,7 +12,7 @@ from ..core.errors import ConfigError
 from ..core.messages import Prompt
 from ..core.redaction import without_keys
 from ..core.replies import Reply
-from ..store.folder import RunFolder, write_error, write_json
+from ..store.folder import RunFolder, replacing, write_error, write_json
 
 Role = Literal["server", "reference"]
 
@@ -98,7 +97,8 @@ class Record:
 
     def copy_to(self, folder: RunFolder) -> Record:
         """As that run's reference, so that it does not depend on this one."""
-        (folder.root / "checks").mkdir(exist_ok=True)
         for path in (self._about, self._path):
-            shutil.copyfile(path, folder.root / "checks" / f"reference{path.suffix}")
+            content = path.read_bytes()
+            with replacing(folder.root / "checks" / f"reference{path.suffix}") as file:
+                file.write(content)
         return Record(folder, "reference")

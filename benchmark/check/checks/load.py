@@ -33,8 +33,10 @@ async def check(server: Server) -> Finding:
     try:
         loaded = await baseline.loaded(server, count)
     except Fault as fault:
-        if fault.cause is not Cause.TRANSIENT:
-            raise
+        if fault.cause is Cause.OVERLOADED:
+            return Finding(
+                "cannot measure", f"It does not take {at_once} at once: {fault.message}", "Set --batch-size."
+            )
         evidence = f"Requests that work alone fail with {at_once} at once: {fault.message}"
         return Finding("fail", evidence, "Check the server's log and its memory.")
     if spoiled := _spoiled(alone, loaded):

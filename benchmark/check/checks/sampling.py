@@ -97,7 +97,7 @@ async def _greedy_choice(server: Server) -> Finding:
 async def _penalty_in_text(server: Server, probes: Sequence[Probe]) -> Finding:
     for probe in probes if server.neutral else ():
         neutral = probe.again("neutral", parameters=probe.parameters | server.neutral)
-        if await compare(server, probe, neutral) == "different":
+        if (await compare(server, probe, neutral)).differences:
             example = Example.of(probe, default=await server.ask(probe), neutral=await server.ask(neutral))
             evidence = "A hidden repeat penalty is at work: sending neutral penalties changes a greedy reply."
             return Finding("fail", evidence, _FIX_PENALTY, [example])

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ...models.engine.faults import Fault
+from ...models.engine.faults import Cause, Fault
 from ..finding import Example, Finding
-from ..noise import ROUNDS, compare, what_differs
+from ..noise import ROUNDS, compare
 from ..prompts import STREAMED
 from ..server import SHORT_REPLY, Server, is_refusal
 from ..store import Probe
 
+_BRIEF = 10  # tokens
 _FIX = "Check the server's streaming parsers and any proxy in front of it. Until then, leave `stream` off."
 
 
 async def check(server: Server) -> Finding:
-    # The first may end, so that its answer and finish reason are compared too.
-    limits = [server.room_for(SHORT_REPLY), *[server.span] * (len(STREAMED) - 1)]
+    # The first may end, so that its answer and finish reason are compared too. The last is too short for much noise.
+    limits = [server.room_for(SHORT_REPLY), *[server.span] * (len(STREAMED) - 2), _BRIEF]
     probes = [Probe(f"whole/{n}", *each, server.plain) for n, each in enumerate(zip(STREAMED, limits, strict=True))]
     return await streamed_alike(server, probes, _FIX)
 
@@ -32,16 +33,17 @@ async def streamed_alike(server: Server, probes: Sequence[Probe], fix: str) -> F
         except Fault as fault:
             if is_refusal(fault):
                 return Finding("skipped", f"The server refuses to stream it: {fault.message}")
-            await server.confirm_alive()
+            if fault.cause is Cause.OVERLOADED:
+                raise
             return Finding("fail", f"A request that works whole fails when it is streamed: {fault.message}", fix)
         outcome = await compare(server, probe, twin)
-        if outcome == "different":
+        if outcome.differences:
             evidence = (
-                f"A whole reply was the same {ROUNDS} times, and the streamed one differed from it each time, in its "
-                f"{what_differs(whole, streamed)}."
+                f"A streamed reply differed from the whole one in its {' and '.join(outcome.differences)}, {ROUNDS} "
+                "times in a row, while the whole one did not vary."
             )
             return Finding("fail", evidence, fix, [Example.of(probe, whole=whole, streamed=streamed)])
-        same += outcome == "same"
+        same += outcome.text_matched
     if not same:
         return Finding("cannot measure", "Whole replies vary too much from run to run to hold streamed ones to them.")
     noisy = "; the rest vary from run to run anyway" if same < len(probes) else ""
