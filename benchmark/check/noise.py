@@ -11,11 +11,17 @@ from .store import Probe
 
 # If the two ways are alike, the chance that one repeats itself so often and the other never matches is at most 1/4096.
 ROUNDS = 6
+_OPENING = 8  # characters
 
 
 class Comparison(Struct, frozen=True):
     differences: list[str]  # the parts that one way always gave alike, and the other never so
     text_matched: bool  # at least once
+
+
+def opening(reply: Reply) -> str:
+    """The part of a greedy reply that noise seldom changes."""
+    return generated(reply)[:_OPENING]
 
 
 def _parts(reply: Reply) -> dict[str, object]:

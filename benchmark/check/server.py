@@ -20,7 +20,7 @@ from ..models.engine.faults import Cause, Fault
 from ..models.engine.lanes import work_through
 from ..models.entry import ModelEntry
 from ..models.protocols.service import ServiceModel
-from .prompts import ONE_WORD
+from .prompts import ONE_WORD, PUZZLES
 from .store import Probe, Record
 
 TOP_LOGPROBS = 20  # the most that vLLM, Ollama and OpenAI give
@@ -77,10 +77,11 @@ class Server:
         self.activity = Activity(entry.abbr)
         self.chat = entry.model.chat
         self.thinks = entry.policy.thinks_first
-        self.greedy: dict[str, Any] = {}  # of these four, each holds the parameters for that which the server takes
+        # The parameters for each purpose, as far as the server takes them.
+        self.greedy: dict[str, Any] = {}
         self.logprobs: dict[str, Any] = {}
         self.neutral: dict[str, Any] = {}
-        self.seeded: dict[str, Any] = {}
+        self.seed: dict[str, Any] = {}
         self._backends: dict[bool, Backend] = {}  # by whether it streams
 
     @property
@@ -152,7 +153,7 @@ class Server:
         ]
         groups: list[tuple[dict[str, Any], dict[str, Any]]] = [
             (self.greedy, {"temperature": 0}),
-            (self.seeded, {"seed": 1}),
+            (self.seed, {"seed": 1}),
             *((self.neutral, penalties) for penalties in _NEUTRAL_PENALTIES),
             *((self.logprobs, each) for each in logprobs),
         ]
@@ -180,6 +181,7 @@ class Server:
         return replies
 
     async def learn_whether_it_thinks(self) -> None:
-        for reply in await self.first_replies():
+        """Some models think only when it is worth it."""
+        for reply in (*await self.first_replies(), await self.ask(Probe("puzzle/0", PUZZLES[0], _SPAN, self.plain))):
             hidden = reply.finish_reason == "length" and not reply.text
             self.thinks |= bool(reply.reasoning.strip()) or hidden

@@ -31,9 +31,10 @@ class Deployment:
     logprobs: bool = True
     refuses: tuple = ()  # parameters
     context: int = 4096
+    seed: int = 0  # of its noise
 
     def __post_init__(self):
-        self.random = random.Random(0)
+        self.random = random.Random(self.seed)
 
     def has(self, fault):
         return fault in self.faults
@@ -54,16 +55,17 @@ class Deployment:
             return error(400, "the request exceeds the available context size", "exceed_context_size_error")
         if self.has("cuts prompts") and read > 700:
             prompt, read = " ".join(prompt.split()[-700:]), 700
-        if self.has("garbage under load") or self.has("drift under load"):
-            await self._let_others_arrive()
-        crowded = self.server.in_flight > 1
+        crowded = any("under load" in fault for fault in self.faults) and await self._has_company()
+        if crowded and self.has("errors under load"):
+            return error(400, "failed to find a slot in the KV cache")
         tokens, finish = self._generate(body, prompt, crowded and self.has("drift under load"))
         if (crowded and self.has("garbage under load")) or (read > 2000 and self.has("garbage when long")):
             tokens = [("!", [("!", -0.1), ("?", -3.0)])] * body["max_tokens"]
         return self._response(body, tokens, finish, read)
 
-    async def _let_others_arrive(self):
+    async def _has_company(self):
         await asyncio.sleep(0.01)
+        return self.server.in_flight > 1
 
     def _script(self, body, prompt):
         """The tokens that the model is sure of, in order. None leaves a place to chance."""

@@ -8,6 +8,7 @@ from ...config.options.check import DEFAULT_MAX_KL
 from ...core.decision import decide_on_loss
 from ...core.messages import as_messages
 from ...core.replies import Reply
+from ...models.engine.faults import Fault
 from .. import baseline
 from ..divergence import LEAST_PROMPTS, Divergence, divergence, has_logprobs, shown
 from ..finding import Finding
@@ -27,11 +28,13 @@ _FIX_LOGPROBS = "Let it return raw `top_logprobs`, and turn speculative decoding
 
 async def check(server: Server, reference: Record | None, max_kl: float) -> Finding:
     found = await baseline.alone(server)
-    expected = reference and baseline.saved(reference, "alone")
-    again = reference and baseline.saved(reference, "loaded", baseline.LOADED_PROMPTS)
     if not reference:
-        await baseline.complete(server)
+        try:
+            await baseline.complete(server)
+        except Fault:  # which is for `load` to report
+            return Finding("skipped", "There is no reference.")
         return Finding("skipped", "There is no reference. This run is saved as one, for --against.")
+    expected, again = baseline.saved(reference, "alone"), baseline.saved(reference, "loaded", baseline.LOADED_PROMPTS)
     if not expected or not again:
         return Finding("cannot measure", "The saved reference lacks replies.", "Check the reference again.")
     thinks = server.thinks or any(reply.reasoning.strip() for reply in expected)

@@ -9,19 +9,19 @@ from ...models.engine.faults import Cause, Fault
 from .. import baseline
 from ..divergence import divergence, has_logprobs, shown
 from ..finding import Example, Finding, quoted
+from ..noise import opening
 from ..prompts import VARIED
 from ..server import Server, generated, is_garbled
 
 _MOST_DRIFT = 0.03  # KL. Batching moves a healthy GPU server's numbers, but by less than 4-bit weights do
 _CLEARLY = 3  # times its own noise
-_OPENING = 8  # characters, which noise seldom changes
 _FIX = "Try without prefix caching, speculative decoding, a quantised KV cache and graph capture, one at a time."
 
 
 async def check(server: Server) -> Finding:
     at_once = baseline.concurrency(server)
     if at_once == 1:
-        return Finding("skipped", "The batch size is 1.")
+        return Finding("skipped", "The batch size is 1.", "Give a larger one with --batch-size.")
     count = max(at_once, baseline.LOADED_PROMPTS)
     alone = await baseline.alone(server, min(count, len(VARIED)))
     probes = baseline.probes(server, "loaded", count)
@@ -31,7 +31,7 @@ async def check(server: Server) -> Finding:
         return Finding("fail", evidence, "Check the weights, their precision and the kernels.", examples)
     alone = [alone[n % len(alone)] for n in range(count)]
     try:
-        loaded = await baseline.loaded(server, count)
+        loaded = await baseline.loaded(server, count, "loaded" if count == baseline.LOADED_PROMPTS else "crowded")
     except Fault as fault:
         if fault.cause is Cause.OVERLOADED:
             return Finding(
@@ -88,4 +88,4 @@ async def _drift_in_text(server: Server, alone: list[Reply], loaded: list[Reply]
 
 def _parted_early(first: Sequence[Reply], second: Sequence[Reply]) -> list[int]:
     pairs = enumerate(zip(first, second, strict=False))
-    return [n for n, (one, other) in pairs if generated(one)[:_OPENING] != generated(other)[:_OPENING]]
+    return [n for n, (one, other) in pairs if opening(one) != opening(other)]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..finding import Example, Finding
 from ..prompts import PUZZLES
-from ..server import SHORT_REPLY, WHOLE_THOUGHT, Server, thought_was_in_text
+from ..server import WHOLE_THOUGHT, Server, thought_was_in_text
 from ..store import Probe
 from .stopping import short_probes
 
@@ -18,12 +18,8 @@ async def check(server: Server) -> Finding:
     if not server.chat:
         return Finding("skipped", "A plain completion has no field for reasoning.")
     probes = short_probes(server)
-    for n, puzzle in enumerate(PUZZLES):  # some models think only when it is worth it
-        probe = Probe(f"puzzle/{n}", puzzle, server.room_for(SHORT_REPLY // 2), server.plain)
-        reply = await server.ask(probe)
-        if reply.reasoning and reply.finish_reason == "length" and not server.thinks:
-            probe = probe.again("longer", max_out_len=WHOLE_THOUGHT)
-        probes.append(probe)
+    if server.thinks:
+        probes += [Probe(f"solved/{n}", puzzle, WHOLE_THOUGHT, server.plain) for n, puzzle in enumerate(PUZZLES)]
     asked = zip(probes, await server.ask_all(probes), strict=True)
     thoughts = [(probe, reply) for probe, reply in asked if reply.reasoning.strip() or thought_was_in_text(reply)]
     if not thoughts:

@@ -10,14 +10,14 @@ from ...core.replies import Reply, TokenLogprob
 from ...models.engine.faults import Fault
 from ..divergence import has_logprobs, name_of, probabilities
 from ..finding import Example, Finding, combined, quoted
-from ..noise import compare
+from ..noise import ROUNDS, compare, opening
 from ..prompts import ENDLESS, OPEN_ENDED, REPETITIVE
 from ..server import Server, generated, is_refusal
 from ..store import Probe
 
 _TIE = 0.02  # nats
-_BY_CHANCE = math.log(1e-6)
-_SEEDS = 4
+_BEYOND_CHANCE = math.log(1e-6)
+_SEEDS, _MOST_BY_CHANCE = 4, 2
 _LIMIT, _LIMIT_SLACK, _MOST_CHARACTERS_A_TOKEN = 8, 2, 16
 _FIX_PENALTY = (
     "Set the server's default penalties to neutral (llama-server: --repeat-penalty 1; Ollama: PARAMETER "
@@ -74,7 +74,7 @@ async def _greedy_choice(server: Server) -> Finding:
     probes = [Probe(f"unpenalised/{n}", prompt, server.span, parameters) for n, prompt in enumerate(REPETITIVE)]
     replies = await server.ask_all(probes)
     if not has_logprobs(replies):
-        return await _penalty_in_text(server, probes)
+        return await _greedy_text(server, probes)
     moved = {n: missed for n, reply in enumerate(replies) if (missed := _passed_over(reply))}
     count, positions = sum(map(len, moved.values())), sum(len(list(_readable(reply))) for reply in replies)
     if not moved:
@@ -94,7 +94,18 @@ async def _greedy_choice(server: Server) -> Finding:
     return Finding("fail", f"The server samples: {evidence}", _FIX_OVERRIDE.format("temperature"), examples)
 
 
-async def _penalty_in_text(server: Server, probes: Sequence[Probe]) -> Finding:
+async def _greedy_replies(server: Server) -> tuple[Probe, list[Reply]]:
+    probe = Probe("greedy", OPEN_ENDED, _sample_limit(server), server.greedy)
+    return probe, await server.ask_all(probe.again(n) for n in range(ROUNDS))
+
+
+async def _greedy_text(server: Server, probes: Sequence[Probe]) -> Finding:
+    """What can be seen without log-probabilities. Noise tips a near tie, and does not find a new opening each time."""
+    greedy, replies = await _greedy_replies(server)
+    if len(openings := set(map(opening, replies))) >= ROUNDS - 1:
+        evidence = f"The server samples: at temperature 0, {ROUNDS} replies began in {len(openings)} different ways."
+        examples = [Example.of(greedy, first=replies[0], second=replies[1])]
+        return Finding("fail", evidence, _FIX_OVERRIDE.format("temperature"), examples)
     for probe in probes if server.neutral else ():
         neutral = probe.again("neutral", parameters=probe.parameters | server.neutral)
         if (await compare(server, probe, neutral)).differences:
@@ -104,11 +115,15 @@ async def _penalty_in_text(server: Server, probes: Sequence[Probe]) -> Finding:
     return Finding("skipped", "With no log-probabilities, a penalty that requests cannot turn off would go unseen.")
 
 
+def _sample_limit(server: Server) -> int:
+    return server.span if server.thinks else server.span // 2
+
+
 def _sampled(server: Server, seeds: range, temperature: float = 1.0) -> list[Probe]:
-    limit = server.span if server.thinks else server.span // 2
+    limit = _sample_limit(server)
     parameters = {"temperature": temperature} | server.logprobs
     return [
-        Probe(f"sampled/{temperature}/{n}", OPEN_ENDED, limit, parameters | dict.fromkeys(server.seeded, n + 1))
+        Probe(f"sampled/{temperature}/{n}", OPEN_ENDED, limit, parameters | ({"seed": n + 1} if server.seed else {}))
         for n in seeds
     ]
 
@@ -127,7 +142,7 @@ async def _temperature(server: Server) -> Finding:
             return Finding("pass", "Temperature makes replies vary.")
     examples = [Example.of(probes[0], first=replies[0], second=replies[1])]
     evidence = f"{2 * _SEEDS} replies at temperatures of 1 and {temperature} were all greedy."
-    if measurable and sum(_likeliest(each)[1] for reply in replies for each in _readable(reply)) > _BY_CHANCE:
+    if measurable and sum(_likeliest(each)[1] for reply in replies for each in _readable(reply)) > _BEYOND_CHANCE:
         return Finding("cannot measure", f"{evidence} The model is so sure that this may be chance.", "", examples)
     fix = _FIX_OVERRIDE.format("temperature") + " A default `top_k` of 1 does the same."
     return Finding("fail", f"Temperature is ignored: {evidence}", fix, examples)
@@ -135,32 +150,29 @@ async def _temperature(server: Server) -> Finding:
 
 async def _seed(server: Server) -> Finding:
     """Noise may part two replies with one seed, but later than replies with different seeds part."""
-    if not server.seeded:
+    if not server.seed:
         return Finding("skipped", "The server takes no seed.")
-    for count in (_SEEDS, 2 * _SEEDS):
+    for count in (_SEEDS, 3 * _SEEDS):
         probes = _sampled(server, range(count))
         replies = await server.ask_all(probes)
         texts = list(map(generated, replies))
-        if len(set(texts)) == 1:
-            continue
         twins = await server.ask_all(probe.again("again") for probe in probes)
-        if (kept := sum(_is_closest(generated(twin), n, texts) for n, twin in enumerate(twins))) > 1:
-            return Finding("pass", f"A seed repeated its reply in {kept} of {count} tries.")
+        kept = sum(_is_closest(generated(twin), n, texts) for n, twin in enumerate(twins))
+        if 2 * kept > count and len(set(texts)) > 1:
+            return Finding("pass", f"A seed led back to its reply in {kept} of {count} tries.")
+    fix, examples = _FIX_OVERRIDE.format("seed"), [Example.of(probes[0], first=replies[0], second=twins[0])]
     if len(set(texts)) == 1 and any(map(_passed_over, replies)):
-        evidence = f"The seed is fixed: {count} different seeds gave one sampled reply."
-        return Finding("fail", evidence, _FIX_OVERRIDE.format("seed"), [Example.of(probes[0], reply=replies[0])])
+        return Finding("fail", f"The seed is fixed: {count} different seeds gave one sampled reply.", fix, examples)
     if 2 * len(set(texts)) <= count:
         return Finding("skipped", "Replies vary too little to show whether a seed is honoured.")
-    greedy = Probe("steady", OPEN_ENDED, probes[0].max_out_len, server.greedy)
-    steady = await server.ask_all(greedy.again(n) for n in range(_SEEDS))
-    if len(set(map(generated, steady))) > 1:
-        return Finding("skipped", "Even greedy replies vary, so a seed cannot be expected to repeat one.")
-    evidence = f"The seed is ignored: it repeated its reply in {kept} of {count} tries, though greedy replies repeat."
-    examples = [Example.of(probes[0], first=replies[0], second=twins[0])]
-    return Finding("fail", evidence, _FIX_OVERRIDE.format("seed"), examples)
+    evidence = f"A seed led back to its reply in {kept} of {count} tries"
+    _, steady = await _greedy_replies(server)
+    if kept > _MOST_BY_CHANCE or len(set(map(generated, steady))) > 1:
+        return Finding("skipped", f"{evidence}, which the server's noise may explain.")
+    return Finding("fail", f"The seed is ignored. {evidence}, though greedy replies repeat.", fix, examples)
 
 
 def _is_closest(twin: str, own: int, texts: Sequence[str]) -> bool:
     """Whether a reply is more like the earlier one with its seed than like any with another."""
     shared = [len(commonprefix([twin, text])) for text in texts]  # noqa: RUF071
-    return twin == texts[own] or shared[own] > max(shared[:own] + shared[own + 1 :]) + _MOST_CHARACTERS_A_TOKEN
+    return twin == texts[own] or shared[own] > max(shared[:own] + shared[own + 1 :])

@@ -11,15 +11,18 @@ from ..prompts import STREAMED
 from ..server import SHORT_REPLY, Server, is_refusal
 from ..store import Probe
 
-_BRIEF = 10  # tokens
+_BRIEF = 3  # tokens, which leave noise little room
 _FIX = "Check the server's streaming parsers and any proxy in front of it. Until then, leave `stream` off."
 
 
 async def check(server: Server) -> Finding:
-    # The first may end, so that its answer and finish reason are compared too. The last is too short for much noise.
-    limits = [server.room_for(SHORT_REPLY), *[server.span] * (len(STREAMED) - 2), _BRIEF]
+    # The first may end, so that its answer and finish reason are compared too.
+    limits = [server.room_for(SHORT_REPLY), *[server.span] * (len(STREAMED) - 1)]
     probes = [Probe(f"whole/{n}", *each, server.plain) for n, each in enumerate(zip(STREAMED, limits, strict=True))]
-    return await streamed_alike(server, probes, _FIX)
+    finding = await streamed_alike(server, probes, _FIX)
+    if finding.status == "cannot measure":
+        return await streamed_alike(server, [probe.again("brief", max_out_len=_BRIEF) for probe in probes], _FIX)
+    return finding
 
 
 async def streamed_alike(server: Server, probes: Sequence[Probe], fix: str) -> Finding:
