@@ -7,6 +7,7 @@ import random
 import pytest
 from support.browser import chromium, opened
 from support.deployment import Deployment
+from support.quiz import quiz
 from support.server import error
 
 import ais_bench.benchmark
@@ -165,11 +166,24 @@ def test_reuse_finishes_a_check_and_asks_nothing_twice(bench, deploy):
     server.reply = lambda asked: healthy(asked) if asked.number < 30 else error(402, "Out of credit")
     run = bench(*CHECK, "--url", server.url, "--api-key", "sk-check-0123456789abcdef", status=1)
     assert not run.summary["complete"] and not failed(run) and "Out of credit" in run.stderr
+    assert "add --mode check" in bench("--reuse", status=2).stderr
     server.reply, before = healthy, len(server.asked)
     run = bench("--mode", "check", "--reuse")
     assert len(server.asked) - before == run.summary["server"]["requests"] - 30
     assert not [path for path in run.folder.rglob("*.*") if "0123456789abcdef" in path.read_text()]
     assert "Leave out --reuse" in bench("--mode", "check", "--reuse", "--url", deploy().url, status=2).stderr
+
+
+def test_a_check_between_a_run_and_its_reuse_costs_no_answer(bench, deploy, serve):
+    server = serve()
+    config = quiz(bench, server, 3)
+    bench(config)
+    bench(
+        config, "--mode", "check", "--url", deploy().url, "--checks", "stopping", "--tag", "build=1", "--junit", "j.xml"
+    )
+    assert 'name="stopping"' in (bench.folder / "j.xml").read_text()
+    bench(config, "--reuse")
+    assert len(server.asked) == 3
 
 
 @pytest.mark.parametrize(
