@@ -5,6 +5,7 @@ import math
 import random
 
 import pytest
+from aiohttp import web
 from support.browser import chromium, opened
 from support.deployment import Deployment
 from support.quiz import quiz
@@ -69,6 +70,7 @@ def test_a_healthy_server_passes_and_what_does_not_apply_is_skipped(bench, deplo
         ("cut as stop", {}, "sampling", "would pass as whole"),
         ("cuts prompts", {}, "context", "Prompts are cut"),
         ("garbage when long", {}, "context", "garbage"),
+        ("lost when long", {}, "context", "even right before the question"),
         ("no tool parser", {}, "tools", "not parsed"),
         ("broken arguments", {}, "tools", "invalid call"),
         ("stream loses arguments", {}, "tools", "in its tool calls"),
@@ -94,6 +96,34 @@ def test_a_weak_model_is_not_called_a_broken_server(bench, deploy):
     assert [name for name, status in statuses(run).items() if status == "cannot measure"] == ["tools", "context"]
 
 
+def test_a_short_memory_is_not_called_a_broken_server(bench, deploy):
+    run = bench(*CHECK, "--url", deploy("short memory").url, "--checks", "context", status=3)
+    assert "missed at 2 of 4 lengths" in run.stdout and "No prompt was cut" in run.stdout
+
+
+def test_characters_of_several_tokens_raise_no_alarm(bench, serve):
+    """As llama-server gave them: the second entry lists the alternatives to its character's last byte."""
+    tops = {
+        "中": [("中", -0.6157), ("在", -2.7097), ("", -3.3653)],
+        "国": [("\ufffd", -5.96e-07), ("\ufffd", -14.8646), ("\ufffd", -15.2211)],
+        "的": [("的", -1.1996), ("是", -1.5156), ("在", -2.5535)],
+    }
+
+    def answering(second):
+        def reply(asked):
+            entries = [
+                dict(token=token, logprob=top[0][1], top_logprobs=[dict(token=t, logprob=p) for t, p in top])
+                for token, top in zip(("中", second, "的"), tops.values(), strict=True)
+            ]
+            choice = dict(message=dict(content=f"中{second}的"), finish_reason="stop", logprobs=dict(content=entries))
+            return web.json_response({"choices": [choice]})
+
+        return serve(reply).url
+
+    run = bench(*FIDELITY, "--url", answering("国"), answering("华"))
+    assert findings(run)["fidelity"]["figures"]["positions"] == 40
+
+
 def test_a_strict_server_is_sent_only_what_it_takes(bench, deploy):
     server = deploy(refuses=("repetition_penalty", "repeat_penalty", "logprobs", "seed", "tools", "response_format"))
     run = bench(*CHECK, "--url", server.url)
@@ -110,7 +140,7 @@ def test_context_keeps_to_its_budget_and_to_the_stated_context(bench, deploy):
         return [each["tokens"] for each in findings(run)["context"]["figures"].get("lengths", ())], run.stdout
 
     tried, output = lengths()
-    assert tried == sorted(tried) and sum(tried) <= 30_000 and tried[-1] > 16_000
+    assert tried == sorted(tried) and sum(tried) <= 40_000 and tried[-1] > 16_000
     tried, _ = lengths("--context-budget", output.partition("--context-budget ")[2].split()[0])
     assert 90_000 < tried[-1] < 100_000
     assert "is rejected, though the server states 100,000" in lengths(context=2000, status=1)[1]

@@ -40,6 +40,11 @@ def name_of(token: str) -> str:
     return "" if is_end_of_turn(token) or "\ufffd" in token else token
 
 
+def _is_several_tokens(entry: TokenLogprob) -> bool:
+    """llama-server lists such a character once, with the alternatives to its last piece."""
+    return not entry.token.isascii() and all(token != entry.token for token, _ in entry.top)
+
+
 def probabilities(entry: TokenLogprob) -> dict[str, float] | None:
     """The likeliest tokens at a position. None if the list is not the model's raw distribution."""
     listed = [(token, logprob) for token, logprob in entry.top if logprob > _MASKED]
@@ -48,14 +53,12 @@ def probabilities(entry: TokenLogprob) -> dict[str, float] | None:
     merged: dict[str, float] = defaultdict(float)
     for token, logprob in listed:
         merged[name_of(token)] += math.exp(logprob)
-    # llama-server lists a character of several tokens once, with the alternatives to its last piece.
-    several_tokens = not entry.token.isascii() and name_of(entry.token) not in merged
-    return None if several_tokens or sum(merged.values()) > 1.02 else dict(merged)
+    return None if _is_several_tokens(entry) or sum(merged.values()) > 1.02 else dict(merged)
 
 
 def has_logprobs(replies: Sequence[Reply]) -> bool:
     """Speculative decoding can leave most positions without."""
-    entries = [entry for reply in replies for entry in reply.logprobs if entry.token.isascii()]
+    entries = [entry for reply in replies for entry in reply.logprobs if not _is_several_tokens(entry)]
     usable = sum(probabilities(entry) is not None for entry in entries)
     return 2 * usable > len(entries) and 2 * sum(bool(reply.logprobs) for reply in replies) > len(replies)
 

@@ -20,7 +20,7 @@ from .store import Record
 _FLAGS = {
     *("config", "models", "config_dir", "cfg_options", "mode", "reuse", "work_dir", "dry_run", "debug"),
     *("url", "host_ip", "host_port", "api_key", "model_name", "batch_size", "request_rate", "retry"),
-    *("generation_kwargs", "against", "checks", "max_kl", "context_budget", "tags", "junit"),
+    *("generation_kwargs", "against", "checks", "max_kl", "context_budget", "tag", "junit"),
 }
 _SET_BY_CHECKS = (*SAMPLING_KEYS, "repeat_penalty", "seed", "logprobs", "top_logprobs", "stop")
 

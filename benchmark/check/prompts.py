@@ -121,9 +121,10 @@ harvest. Later the clouds clear, and the children run down to the bridge.
 """
 
 
-def planted(password: str, blocks: int) -> str:
-    """The fact comes first, which is the end that servers cut."""
-    return f"Remember this: the password is {password}.\n\n{FILLER * blocks}\nWhat is the password?"
+def planted(password: str, blocks: int, at_end: bool) -> str:
+    """At the start, the fact is in the part that servers cut. At the end, any working model finds it."""
+    fact, filler = f"Remember this: the password is {password}.\n\n", FILLER * blocks + "\n"
+    return (filler + fact if at_end else fact + filler) + "What is the password?"
 
 
 def _object(**properties: dict[str, Any]) -> dict[str, Any]:

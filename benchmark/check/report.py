@@ -80,7 +80,11 @@ def publish(folder: RunFolder, summary: CheckSummary) -> CommandResult:
     title = f"Check of {summary.server.model}" if summary.server else "Check"
     plain = [summary.conclusion, *(f"{each.name}: {each.status}. {each.evidence}" for each in summary.checks)]
     write_page(page, title, data | {"sides": summary.sides()}, _PAGE, plain=plain)
-    lines = [folded(printable(line)) for line in _console_lines(summary)] if summary.server else []
+    lines = (
+        [folded(printable(line)) for line in _console_lines(summary)]
+        if summary.server and summary.server.requests
+        else []
+    )
     if summary.errors:
         lines.append(f"To finish: ais_bench --mode check --reuse {folder.root}")
     text = "\n".join([*lines, f"Report: {page} (and .md, .json)"])

@@ -81,7 +81,8 @@ class Deployment:
         elif "response_format" in body and not self.has("schema ignored"):
             answer = [json.dumps(_instance(body["response_format"]["json_schema"]["schema"])), END]
         elif "password" in prompt:
-            found = re.search(r"password is (\w+)", prompt)
+            found = re.search(r"password is (\w+)", prompt[-2000:] if self.has("short memory") else prompt)
+            found = None if self.has("lost when long") and len(prompt) > 9000 else found
             answer = [f" {found[1]}" if found and not self.weak else " unknown", END]
         elif re.search("one word|only|alone|nothing else|just the|只回答|salty|香蕉", prompt):
             answer = [None, ".", *(["<|im_end|>"] if self.has("marker") else []), END]

@@ -108,6 +108,12 @@ def check_stock_ollama(lab: Lab) -> None:
         _expect_named(lab, url, "sampling", "repeat penalty")
 
 
+def check_long_context(lab: Lab) -> None:
+    with llama_server(lab, gguf=_quantised(lab, "Q8_0"), context=8192) as url:
+        run, _, findings = _check(lab, "--url", url, "--checks", "context")
+    lab.expect(run.status in (0, 3), f"a weak model is no fault: {findings['context']['evidence']}", run.output)
+
+
 def check_tools(lab: Lab) -> None:
     with llama_server(lab, "--jinja", gguf=lab.need("--tools-gguf")) as url:
         run, _, findings = _check(lab, "--url", url, "--checks", "tools", "json")

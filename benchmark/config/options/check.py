@@ -10,7 +10,7 @@ from .flag import flag, number
 # In the order that they run: those that may bring a server down come last.
 CHECKS = ("stopping", "reasoning", "streaming", "sampling", "tools", "json", "fidelity", "load", "context")
 DEFAULT_MAX_KL = 0.01
-DEFAULT_CONTEXT_BUDGET = 30_000
+DEFAULT_CONTEXT_BUDGET = 40_000
 
 
 @dataclass(frozen=True)
