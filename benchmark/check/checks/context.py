@@ -15,6 +15,7 @@ from ..store import Probe
 
 _ANSWER = 16  # tokens
 _FIRST_LENGTH, _GROWTH = 1024, 4
+_SHORT_CONTROLS = 6
 _FULL = 0.95  # of the stated context
 _UNCUT = 0.9  # of the expected count
 _BLOCK = len(FILLER) // 4  # tokens, where the server does not count them
@@ -54,7 +55,7 @@ class _Recall:
 
     async def ask(self, blocks: int, at_end: bool = False) -> _Trial:
         password = next(self.passwords)
-        name = f"context/{blocks}/{'end' if at_end else 'start'}"
+        name = f"context/{blocks}/{password}/{'end' if at_end else 'start'}"
         probe = Probe(name, planted(password, blocks, at_end), self.limit, self.server.plain)
         try:
             reply = await self.server.ask(probe)
@@ -86,10 +87,15 @@ class _Recall:
             return trial.failure(evidence, _FIX_LONG)
         if not trial.recalled and reply.text and all(each.recalled for each in earlier):
             control = await self.ask(blocks, at_end=True)
-            if control.reply.text and not control.recalled:
+            if control.reply.text and not control.recalled and await self._is_reliable():
                 evidence = f"At {size} a fact is missed even right before the question. Shorter prompts are fine."
                 return control.failure(evidence, _FIX_LONG)
         return None
+
+    async def _is_reliable(self) -> bool:
+        """A weak model misses now and then at any length."""
+        trials = [await self.ask(1, at_end=True) for _ in range(_SHORT_CONTROLS)]
+        return all(trial.recalled for trial in trials)
 
 
 async def check(server: Server, budget: int) -> Finding:
@@ -97,7 +103,7 @@ async def check(server: Server, budget: int) -> Finding:
     trials = await recall.calibrate()
     if rejected := next((trial.reply for trial in trials if trial.reply.rejected), None):
         return Finding("cannot measure", f"Even a short prompt is rejected: {rejected.error}", _FIX_SIZE)
-    spent = sum(trial.tokens for trial in trials)
+    spent = sum(trial.tokens for trial in trials) + _SHORT_CONTROLS * trials[0].tokens  # or set aside
     top = int(_FULL * recall.stated) - recall.limit if recall.stated else None
     for length in _lengths(top, budget - spent):
         if (blocks := (length - recall.overhead) // recall.step) <= 2:

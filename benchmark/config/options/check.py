@@ -25,7 +25,7 @@ class DeploymentCheck:
     )
     context_budget: int | None = flag(
         f"prompt tokens that the check `context` may send (default: {DEFAULT_CONTEXT_BUDGET})",
-        type=number(int, 1000, 20_000_000),
+        type=number(int, 2000, 20_000_000),
         metavar="TOKENS",
     )
 
