@@ -9,6 +9,7 @@ from html.parser import HTMLParser
 import pytest
 from support.browser import chromium, opened
 from support.command import Bench
+from support.firefox import in_firefox
 from support.loads import perf, streaming
 from support.quiz import quiz
 from support.server import Say, Server, error, right
@@ -239,6 +240,32 @@ def test_every_figure_is_in_sight(view, exam):
     with view(exam, java_script_enabled=False) as report:
         assert re.search(r"is better than.*exam, accuracy\s+\S+70B\S+\s+100.00", report.text("main"), re.DOTALL)
         assert report.fits()
+
+
+MAIN_PATH = """
+const found = async (selector) => {
+  while (!document.querySelector(selector)) await new Promise((done) => setTimeout(done, 20));
+  return document.querySelector(selector);
+};
+const listed = async () => (await found("#questions[aria-busy=false]")).querySelectorAll(".where").length;
+await found("body[data-ready]");
+const all = await listed();
+(await found("#lost-points button")).click();
+const wrong = await listed();
+(await found(".question > summary")).click();
+const fraction = (await found(".reply mfrac")).getBoundingClientRect();
+const isStacked = fraction.height > fraction.width;
+const seen = { all, wrong, isStacked, mark: (await found("mark")).textContent, address: location.hash };
+await new Promise((done) => (addEventListener("popstate", done), history.go(-2)));
+return { ...seen, back: await listed(), score: (await found(".tile strong")).textContent };
+"""
+
+
+def test_the_main_path_in_firefox(ran):
+    page = page_of("firefox", lambda asked: r"**So** $\frac{1}{2}$. Answer: A", ran, 4)
+    address = "#samples?model=0&subject=quiz&outcome=wrong&open=quiz%3A1"
+    expected = dict(score="25.00", all=4, wrong=3, mark="A", isStacked=True, address=address, back=4)
+    assert in_firefox(page, MAIN_PATH) == expected
 
 
 HOSTILE = [

@@ -1,29 +1,33 @@
-"""What writing the report adds to a race: the command as it is, against the same with that one call left out.
+"""What the report costs: its share of a race, the time to open and filter its page, and a history of many runs.
 
-    python tools/speed/report_cost.py --race ../shared/tools/race.py [--workload bulk] [--rounds 7]
+    python tools/speed/report_cost.py [--work bulk] [--rounds 5] [--runs 1000]
 
-The two take turns, and the medians count. The call's own seconds are taken inside the process.
+The report's own seconds are taken inside the command, and the medians count. The page is timed in Chromium.
 """
 
 import argparse
-import json
+import os
 import shutil
-import subprocess
 import sys
 import tempfile
+import time
+from datetime import datetime, timedelta
 from pathlib import Path
 from statistics import median
 
+from load_support import SERVER, yardstick
+from playwright.sync_api import sync_playwright
+from race import WORK, measure, questions
+from race_clients import CLIENTS
+
 COMMAND = """\
-#!{python}
 import pathlib, sys, time
 from ais_bench.benchmark.cli.main import main
 from ais_bench.benchmark.workflows import publishing
 
 def timed(*arguments, write=publishing.write_report):
     began = time.perf_counter()
-    if {writes}:
-        write(*arguments)
+    write(*arguments)
     pathlib.Path("report_seconds").write_text(str(time.perf_counter() - began))
 
 publishing.write_report = timed
@@ -31,37 +35,52 @@ sys.exit(main())
 """
 
 
-def race(options, command):
-    words = [sys.executable, options.race, options.workload, f"ours={command}"]
-    result = json.loads(subprocess.run(words, capture_output=True, check=True).stdout)
-    folder = Path(result["folder"])
-    if result["exit"]:
-        sys.exit(f"The run failed: see {folder / 'output.txt'}")
-    result["report_s"] = float((folder / "report_seconds").read_text())
-    result["page_mb"] = sum(page.stat().st_size for page in folder.glob("out/*/summary/*.html")) / 1e6
-    shutil.rmtree(folder)
-    return result
+def run(work):
+    """Returns the seconds of the command and of its report, and the run's folder."""
+    with yardstick(SERVER, **work.server or {}) as url:
+        seconds, _ = measure([sys.executable, "-c", COMMAND, *CLIENTS["ours"](questions(work, 0), url, work)])
+    return seconds, float(Path("report_seconds").read_text()), max(Path.cwd().glob("**/run.json")).parent
+
+
+def time_page(path):
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        steps = {
+            "opens": lambda: page.goto(path.as_uri()),
+            "filters": lambda: page.select_option("#filter-outcome", "correct"),
+            "searches, with 0.2 s of waiting for more keys,": lambda: page.fill("#filter-search", "gene gene gene"),
+        }
+        for name, step in steps.items():
+            began = time.perf_counter()
+            step()
+            page.wait_for_selector("body[data-ready] #questions[aria-busy=false]", state="attached")
+            print(f"The page of {path.stat().st_size / 1e6:.1f} MB {name} in {time.perf_counter() - began:.2f} s.")
+
+
+def time_history(folder, runs):
+    """Of copies of a run, less the files that a history does not read."""
+    for hour in range(runs):
+        copy = Path("history", f"{datetime(2026, 1, 1) + timedelta(hours=hour):%Y%m%d_%H%M%S}")
+        (copy / "summary").mkdir(parents=True)
+        for path in (folder / "run.json", *folder.glob("summary/*.json")):
+            shutil.copy(path, copy / path.relative_to(folder))
+    seconds, _ = measure([Path(sys.executable).with_name("ais_bench"), "--history", "history"])
+    print(f"--history on {runs:,} runs of 57 subjects: {seconds:.2f} s.")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--race", required=True, help="the path of race.py")
-    parser.add_argument("--workload", default="bulk")
-    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--work", default="bulk", choices=WORK)
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--runs", type=int, default=1000)
     options = parser.parse_args()
-    results = {"with": [], "without": []}
-    with tempfile.TemporaryDirectory() as folder:
-        for name in [*results] * options.rounds:
-            command = Path(folder, name)
-            command.write_text(COMMAND.format(python=sys.executable, writes=name == "with"))
-            command.chmod(0o755)
-            results[name].append(race(options, command))
-    figures = ("wall_s", "cpu_s", "peak_mb", "report_s", "page_mb")
-    ours, bare = ({key: median(run[key] for run in runs) for key in figures} for runs in results.values())
-    for name, medians in zip(results, (ours, bare), strict=True):
-        print(f"{name:8}", *(f"{key} {value:.3f}" for key, value in medians.items()), sep="  ")
-    print(f"The call alone is {ours['report_s'] / (ours['wall_s'] - ours['report_s']):.1%} of the rest of its run.")
-    print(f"Whole runs: {ours['wall_s'] / bare['wall_s'] - 1:+.1%} wall, {ours['cpu_s'] / bare['cpu_s'] - 1:+.1%} CPU.")
+    with tempfile.TemporaryDirectory() as scratch:
+        os.chdir(scratch)
+        seconds, reports, folders = zip(*(run(WORK[options.work]) for _ in range(options.rounds)), strict=True)
+        whole, report = median(seconds), median(reports)
+        print(f"The report takes {report:.3f} s of {whole:.2f} s: {report / whole:.1%}.")
+        time_page(next(folders[-1].glob("summary/*.html")))
+        time_history(run(WORK["subjects"]._replace(server=None))[2], options.runs)
 
 
 if __name__ == "__main__":

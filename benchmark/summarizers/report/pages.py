@@ -39,10 +39,12 @@ def write_report(path: Path, summary: Summary, runs: Sequence[ModelRun]) -> None
     }
     title = f"{_few(list(summary.titles.values()), 'models')} on {_few(list(data['benchmarks']), 'datasets')}"
     warning = [] if summary.complete else ["This run is incomplete."]
-    gate = data["summary"].get("gate") or {}
+    gate = [summary.gate["conclusion"], *summary.gate["reasons"]] if summary.gate else []
+    compared = path.with_name(f"compare_{summary.stamp}.html")
+    data["comparison_page"] = compared.name if compared.is_file() else None
     plain = [
         *warning,
-        *filter(None, [gate.get("conclusion")]),
+        *gate,
         *data["headlines"],
         _plain_scores(summary, list(data["benchmarks"])),
         *summary.notes,
@@ -75,9 +77,10 @@ def write_comparison(path: Path, comparison: Comparison) -> None:
     title = " against ".join(side.title for side in runs) if len(runs) == 2 else "Run A against run B"
     data = _about(paired, comparison.groups) | {"comparison": comparison.as_json()}
     gaps, titles = data["comparison"]["comparisons"], {side.name: side.title for side in runs}
-    sentences = (headline([gap for gap in gaps if gap["a"] == pair.a.name], titles) for pair in comparison.pairs)
+    names = [(pair.a.name, pair.b.name) for pair in comparison.pairs]
+    sentences = (headline([gap for gap in gaps if (gap["a"], gap["b"]) == pair], titles) for pair in names)
     data["headlines"] = list(filter(None, sentences))
-    plain = [*data["headlines"], comparison.conclusion, *comparison.notes]
+    plain = [*data["headlines"], *comparison.closing_lines, *comparison.notes]
     _write(path, title, data, paired, ("compare.js",), plain)
 
 

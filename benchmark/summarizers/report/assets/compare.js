@@ -1,10 +1,11 @@
 // The comparison of two runs. Models alternate: A and B of the first pair, then of the next.
 
 const COMPARISON = DATA.comparison;
+const gapsOf = (pair) => COMPARISON.comparisons.filter((gap) => gap.a === pair.a && gap.b === pair.b);
 const flipLabel = (pair, way) => `B did ${way}` + (COMPARISON.pairs.length > 1 ? ` (${pair.b})` : "");
 
 function pairTiles(pair) {
-  const gap = COMPARISON.comparisons.find((row) => row.a === pair.a && row.level === "overall");
+  const gap = gapsOf(pair).find((row) => row.level === "overall");
   if (!gap) return null;
   const over = `pooled over ${plural(gap.questions, "question")}`;
   return h(
@@ -18,7 +19,7 @@ function pairTiles(pair) {
 }
 
 function pairView(pair) {
-  const gaps = COMPARISON.comparisons.filter((gap) => gap.a === pair.a);
+  const gaps = gapsOf(pair);
   const subject = (gap) => (gap.level === "overall" ? "" : gap.dataset.replace(/ \(all questions\)$/, ""));
   const flips = (gap, way, count) =>
     browseLink({ subject: subject(gap), questions: flipLabel(pair, way) }, count, { title: `Show where B did ${way}` });
@@ -54,7 +55,7 @@ function flipKinds(pair) {
 addToHeader(
   caption(`Run A is ${COMPARISON.run_a}, and run B is ${COMPARISON.run_b}`),
   headlines(),
-  gateNotice(COMPARISON),
+  gateNotice(COMPARISON.gate ?? COMPARISON),
   confidentialNotice(),
   COMPARISON.pairs.map(pairTiles),
 );

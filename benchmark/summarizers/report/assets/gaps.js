@@ -60,4 +60,4 @@ function changesTable(gaps) {
 }
 
 /** The decision of a gate, or the conclusion of a comparison that is none. */
-const gateNotice = (gate) => gate?.conclusion && notice(decisionTone(gate), h("b", {}, gate.conclusion));
+const gateNotice = (gate) => gate?.conclusion && notice(decisionTone(gate), h("b", {}, gate.conclusion), gate.reasons?.map((reason) => [h("br"), reason]));

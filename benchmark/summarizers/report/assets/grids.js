@@ -36,7 +36,7 @@ function confusionView({ model, dataset, matrix }) {
 }
 
 function addConfusion() {
-  const matrices = (SUMMARY.confusion ?? []).filter(({ dataset }) => DATASETS.includes(dataset));
+  const matrices = SUMMARY.confusion.filter(({ dataset }) => DATASETS.includes(dataset));
   if (matrices.length) addSection("Confusion", caption("Each row is shaded by its share of that reference's samples."), h("div", { class: "columns" }, matrices.map(confusionView)));
 }
 

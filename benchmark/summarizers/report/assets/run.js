@@ -143,6 +143,7 @@ addToHeader(
   confidentialNotice(),
   gateNotice(SUMMARY.gate),
   headlines(),
+  DATA.comparison_page && h("p", {}, h("a", { href: `./${DATA.comparison_page}` }, "The comparison with the reference"), " is a page of its own, in the same folder."),
   tiles(),
 );
 addSection("Scores", scoreTable(), SUMMARY.notes.length > 0 && h("ul", { class: "notes" }, SUMMARY.notes.map((note) => h("li", {}, note))));
