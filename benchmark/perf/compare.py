@@ -8,12 +8,11 @@ from typing import Any
 import msgspec
 
 from ..config.options import Options
-from ..core.decision import EXIT_STATUS, Decision, overall
+from ..core.decision import CHECK_ADVICE, EXIT_STATUS, Decision, overall
 from ..core.errors import ConfigError
 from ..store.comparisons import comparison_stem
 from ..store.folder import RunFolder, write_json, write_text
 from ..store.manifest import Manifest
-from ..summarizers.gate_text import CHECK_ADVICE
 from ..summarizers.tables import as_markdown, as_text
 from ..workflows.command import CommandResult
 from .compute.contrast import differences

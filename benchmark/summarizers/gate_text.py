@@ -7,11 +7,9 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from ..calculators.margins import MOST_QUESTIONS, more_questions, times_the_repeats
-from ..core.decision import Decision, overall
+from ..core.decision import CHECK_ADVICE, Decision, overall
 from .gap_tables import MOST_LISTED, listed
 from .gate import Trial, gate_decision, mostly_unanswered
-
-CHECK_ADVICE = "To look for the cause in the deployment, run --mode check on its server."
 
 
 class Gate(Struct, kw_only=True):

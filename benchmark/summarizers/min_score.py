@@ -10,9 +10,9 @@ from msgspec import structs
 from ..calculators.intervals import Z95, combine, wilson
 from ..calculators.moments import critical_value
 from ..calculators.paired import ALPHA
-from ..core.decision import Decision, overall
+from ..core.decision import CHECK_ADVICE, Decision, overall
 from ..core.grades import Metric
-from .gate_text import CHECK_ADVICE, Gate
+from .gate_text import Gate
 from .groups import find_metric
 from .model_run import benchmarks
 from .summary import Summary
