@@ -3,6 +3,7 @@ import os
 import signal
 
 import pytest
+from support.browser import chromium
 from support.command import ROOT, SHARED, Bench, require
 from support.server import Server
 
@@ -32,6 +33,12 @@ def serve():
     yield start
     for server in servers:
         server.stop()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as running:
+        yield running
 
 
 @pytest.fixture(scope="session")

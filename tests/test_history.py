@@ -6,7 +6,7 @@ import shutil
 from xml.etree import ElementTree
 
 import pytest
-from support.browser import chromium, opened
+from support.browser import opened
 from support.command import ROOT, Bench
 from support.loads import perf, streaming
 from support.quiz import quiz
@@ -43,7 +43,7 @@ def week(tmp_path_factory):
         "infer_cfg['prompt_template']['template'] = 'So: {question}'",
     ):
         bench(quiz(bench, server, 40, change, "other.py"), "--model-name", "big", "-w", "outputs/other")
-    bench("--compare", "build=1", "build=2", "--junit", "gate.xml", status=1)
+    bench("--compare", "build=1", "build=2", "--margin", 1, "--junit", "gate.xml", status=1)
     perf(
         bench,
         streams,
@@ -71,8 +71,8 @@ def test_the_history_lists_every_kind_of_run(week):
         "\n".join(lines),
     )
     runs = json.loads((week.folder / "outputs/history.json").read_text())["runs"]
-    (gate,), (load,) = ([each for each in runs if each["kind"] == kind] for kind in ("comparison", "load"))
-    assert (gate["status"], gate["tags"]["build"], gate["headline"]) == ("worse", "2", "B - A: quiz -45.00")
+    (gate,), (load,) = ([each for each in runs if each["kind"] == kind] for kind in ("gate", "load"))
+    assert (gate["status"], gate["tags"]["build"], gate["headline"]) == ("fail", "2", "B - A: quiz -45.00")
     assert (load["models"], load["status"]) == (["served-model"], "fail") and "Output Token Throughput" in load[
         "headline"
     ]
@@ -80,27 +80,24 @@ def test_the_history_lists_every_kind_of_run(week):
         (each["started"] for each in runs), reverse=True
     )
     kinds = [each.kind for each in run(history=week.folder / "outputs/default", tag={"build": 2}).runs]
-    assert sorted(kinds) == ["accuracy", "comparison"]
+    assert sorted(kinds) == ["accuracy", "gate"]
     assert "no run with the tag build=9" in week("--history", "--tag", "build=9", status=2).stderr
 
 
-def test_the_page_never_joins_different_versions_or_questions(week):
+def test_the_page_never_joins_different_versions_or_questions(week, browser):
     week("--history")
-    with chromium() as browser:
-        for width in (1280, 390):
-            with opened(
-                browser, week.folder / "outputs/history.html", viewport={"width": width, "height": 844}
-            ) as report:
-                boards = report.page.locator(".board", has_text="quiz, accuracy")
-                assert sorted(board.locator("tbody tr").count() for board in boards.all()) == [1, 1, 1, 3]
-                assert ["3", "small\nbuild=2 team=<b>", "50.00", "35.20 to 64.80"] in [
-                    row[:4] for row in report.rows("leaderboard")
-                ]
-                points = report.page.locator("#trends circle title").all_text_contents()
-                assert [point.partition(",")[0] for point in points] == ["big: 95.00", "big: 95.00", "small: 50.00"]
-                report.page.fill("#filter-search", "build=3")
-                assert len(report.rows("runs")) == 1 and "search=build%3D3" in report.page.url and report.fits()
-                assert (week.folder / "outputs" / report.page.get_attribute("#runs a", "href")).is_file()
+    for width in (1280, 390):
+        with opened(browser, week.folder / "outputs/history.html", viewport={"width": width, "height": 844}) as report:
+            boards = report.page.locator(".board", has_text="quiz, accuracy")
+            assert sorted(board.locator("tbody tr").count() for board in boards.all()) == [1, 1, 1, 3]
+            assert ["3", "small\nbuild=2 team=<b>", "50.00", "35.20 to 64.80"] in [
+                row[:4] for row in report.rows("leaderboard")
+            ]
+            points = report.page.locator("#trends circle title").all_text_contents()
+            assert [point.partition(",")[0] for point in points] == ["big: 95.00", "big: 95.00", "small: 50.00"]
+            report.page.fill("#filter-search", "build=3")
+            assert len(report.rows("runs")) == 1 and "search=build%3D3" in report.page.url and report.fits()
+            assert (week.folder / "outputs" / report.page.get_attribute("#runs a", "href")).is_file()
 
 
 def test_the_reader_gives_records_and_tables(week):
@@ -141,7 +138,8 @@ def test_tags_are_checked_added_later_and_name_a_reference(bench, serve):
 
 def test_junit_of_a_run_a_gate_and_a_load_test(week):
     assert cases(week.folder / "2.xml") == {"quiz": ("system-out", "accuracy 50.00 (35.20 to 64.80) on 40 questions")}
-    assert "fail" in [outcome for outcome, _ in cases(week.folder / "gate.xml").values()]
+    gate = cases(week.folder / "gate.xml")
+    assert gate["decision"][0] == gate["quiz"][0] == "fail" and "95.00 to 50.00: -45.00" in gate["quiz"][1]
     load = cases(week.folder / "ci/load.xml")
     assert [outcome for outcome, _ in load.values()] == ["system-out", "fail", "system-out"]
     assert "misses the SLO" in load["synthetic: ttft<0.001ms"][1]
@@ -157,3 +155,21 @@ def test_junit_never_keeps_an_earlier_pass_or_replaces_another_file(bench, serve
     assert "no XML file" in bench("--junit", config, status=2).stderr
     assert "cannot write" in bench(config, "--junit", f"{config}/junit.xml", status=2).stderr
     assert "models, datasets" in (bench.folder / config).read_text()
+
+
+def test_a_check_and_an_inconclusive_gate_are_no_pass_in_junit_or_the_history(bench, serve):
+    server, junit = serve(lambda asked: Say("Paris.<|im_end|>")), bench.folder / "junit.xml"
+    words = ["--mode", "check", "--url", server.url, "--checks", "stopping", "--tag", "build=1"]
+    bench(*words, "--junit", junit, status=1)
+    assert list(cases(junit)) == ["stopping"] and cases(junit)["stopping"][0] == "fail"
+    bench(quiz(bench, serve(), 4), "--min-score", 90, "--sample", 2, "--junit", junit, status=3)
+    assert cases(junit)["decision"][0] == "inconclusive"
+    found = [(each.kind, each.status, each.models) for each in run(history=bench.folder / "outputs").runs]
+    assert sorted(found) == [("check", "fail", ["served-model"]), ("gate", "inconclusive", ["served-model"])]
+
+
+def test_the_documented_reader_runs(week, monkeypatch, capsys):
+    example = re.search(r"```python\n(.*?)```", (ROOT / "docs/history.md").read_text("utf-8"), re.DOTALL)[1]
+    monkeypatch.chdir(week.folder)
+    exec(example.replace("build=int4", "build=2"))
+    assert capsys.readouterr().out.startswith("small quiz 50.0 35.2 64.8")

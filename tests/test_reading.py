@@ -7,7 +7,7 @@ import re
 from html.parser import HTMLParser
 
 import pytest
-from support.browser import chromium, opened
+from support.browser import opened
 from support.command import Bench
 from support.firefox import in_firefox
 from support.loads import perf, streaming
@@ -25,12 +25,6 @@ for each in datasets:
 summarizer = dict(summary_groups=[dict(name="exam", subsets=[each["abbr"] for each in datasets])])
 recipe = dict(source="a paper", published={"Llama-3.1-8B": {"exam_law": {"accuracy": 100.0}}})
 """
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as running:
-        yield running
 
 
 @pytest.fixture(params=[1280, 390], ids=["desk", "phone"])

@@ -8,7 +8,7 @@ import shutil
 
 import pytest
 from aiohttp import web
-from support.browser import chromium, opened
+from support.browser import opened
 from support.command import Bench
 from support.quiz import quiz
 from support.server import Say, Server, error, right
@@ -24,12 +24,6 @@ eval_cfg["group_by"] = "topic"
 model["prices"] = dict(input=1000, output=2000)
 model["max_out_len"] = 16
 """
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as running:
-        yield running
 
 
 @pytest.fixture(scope="module")

@@ -93,6 +93,7 @@ class Capacity(Struct):
 class Gate(Struct):
     decision: Decision | None = None
     conclusion: str = ""
+    reasons: list[str] = []
 
 
 class StoredSummary(Struct, kw_only=True):

@@ -65,7 +65,7 @@ class Report:
 @contextmanager
 def opened(browser, path, fragment="", **settings):
     page, requests, errors = browser.new_page(offline=True, **settings), [], []
-    page.on("request", lambda request: requests.append(request.url))
+    page.on("request", lambda request: request.url.startswith("data:") or requests.append(request.url))
     page.on("console", lambda message: errors.append(message.text))
     page.on("pageerror", lambda error: errors.append(error.stack))
     try:

@@ -1,6 +1,6 @@
 // Two load tests: each metric's change from A to B, with its interval.
 
-const TONES = { better: "good", worse: "bad", "worse, within the margin": "warn" };
+const TONES = { better: "good", worse: "bad", "worse, within the margin": "warn", "worse, perhaps within the margin": "warn" };
 
 function changes([header, ...rows], { differences, verdicts }) {
   const axis = ticks(...[Math.min, Math.max].map((end) => end(0, ...differences.flatMap((each) => each.ci95 ?? each.change))));

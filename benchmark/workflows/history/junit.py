@@ -79,7 +79,7 @@ def _cases(result: CommandResult) -> list[Case]:
 def _verdicts(summary: StoredSummary) -> Iterator[Case]:
     verdict = summary.verdict
     if verdict.decision and not (summary.checks or summary.ran_to_its_slo):
-        yield Case("gate", "decision", verdict.decision, verdict.conclusion)
+        yield Case("gate", "decision", verdict.decision, " ".join([verdict.conclusion, *verdict.reasons]))
     elif summary.passed is not None:
         yield Case("comparison", "B is not worse", "pass" if summary.passed else "fail", verdict.conclusion)
     for gap in summary.comparisons:
