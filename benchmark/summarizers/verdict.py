@@ -22,7 +22,7 @@ class Recipe(Struct, frozen=True, forbid_unknown_fields=True):
 
     source: str
     published: dict[str, dict[str, dict[str, int | float]]]  # model -> dataset or group -> metric -> score
-    samples: int | None = None  # for each question, behind the published scores
+    samples: int | dict[str, int] | None = None  # for each question, behind the published scores; or by dataset
     settings: dict[str, Any] = {}  # `max_out_len` and sampling values
     reference: str | None = None  # the row for a model whose name matches none
     ranked_on: str | None = None
@@ -75,7 +75,8 @@ def verdicts(
 def _judge(result: Result, metric: Metric, published: float, recipe: Recipe, is_mean: bool) -> dict[str, Any]:
     # Identical repeats are one sample, and a vote is one outcome for each question.
     ours = result.repeats if is_mean and metric.noise is not None and not result.identical_repeats else 1
-    theirs = (recipe.samples or ASSUMED_SAMPLES) if is_mean else 1
+    stated = recipe.samples.get(result.dataset) if isinstance(recipe.samples, dict) else recipe.samples
+    theirs = (stated or ASSUMED_SAMPLES) if is_mean else 1
     share = result.questions / (result.benchmark_questions or result.questions)
     rounding = 0.5 * 10 ** -len(repr(published).partition(".")[2])
     margin = sampling_margin(metric, published, ours, theirs, share) + rounding
@@ -87,9 +88,7 @@ def _judge(result: Result, metric: Metric, published: float, recipe: Recipe, is_
         else f"With {alone} the margin is the binomial bound, which errs on the wide side"
     )
     if is_mean:
-        basis += (
-            f"; the paper's n is {theirs}" if recipe.samples else f"; the paper's n is unknown, and taken as {theirs}"
-        )
+        basis += f"; the paper's n is {theirs}" if stated else f"; the paper's n is unknown, and taken as {theirs}"
     return {
         "measured": round(metric.value, 2),
         "margin": round(margin, 2),

@@ -36,6 +36,10 @@ def add_verdicts(summary: Summary, recipe: Recipe, config: Config, manifest: Man
                 lines += verdict_lines(verdict, title)
     if doubts:
         summary.notes += [*doubts, f"  --reference picks one of: {', '.join(recipe.published)}."]
+    if doubts and not summary.verdicts and (dataset := recipe.ranked_on):
+        rows = ((model, scores[dataset]) for model, scores in recipe.published.items() if dataset in scores)
+        figures = ", ".join(f"{model} {next(iter(scores.values())):.2f}" for model, scores in rows)
+        summary.notes.append(f"For reference, {dataset} in {recipe.source}: {figures}.")
     bases = dict.fromkeys(verdict["basis"] for verdict in summary.verdicts if verdict["measured"] is not None)
     summary.notes += [*(line for line in lines if line not in bases), *bases]  # said once for all models
     if summary.verdicts:

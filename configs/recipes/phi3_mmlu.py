@@ -1,4 +1,7 @@
-"""The Phi-3 report's MMLU setting: the test split, five examples, temperature 0, on Azure."""
+"""The Phi-3 report's MMLU setting: the test split, five examples, temperature 0, on Azure.
+
+Azure retired its three models in 2025. Any deployments can run it, and the published figures are then for reference.
+"""
 
 from mmengine.config import read_base
 

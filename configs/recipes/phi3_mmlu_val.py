@@ -1,4 +1,7 @@
-"""Semantic Kernel's MMLU sample: five subjects of the validation split, zero-shot, on Azure."""
+"""Semantic Kernel's MMLU sample: five subjects of the validation split, zero-shot, on Azure.
+
+Azure retired its three models in 2025. Any deployments can run it, and the published figures are then for reference.
+"""
 
 from mmengine.config import read_base
 
