@@ -13,9 +13,9 @@ from collections.abc import Mapping
 
 Gaps = Mapping[float, int]  # how many questions had each difference, from -1 to 1
 
-# The share of the wealth that is staked. The best one is about the gap over the variance, which is not known in
-# advance, so the capital is divided among several.
-_STAKES = (0.06, 0.12, 0.22, 0.42, 0.85)
+# The share of the wealth that is staked -> the part of the capital that plays so. The best stake is about the gap over
+# the variance, which is not known in advance. Most goes to the usual case: 2 points, where a tenth of the answers flip.
+_STAKES = {0.07: 1 / 6, 0.17: 1 / 2, 0.4: 1 / 6, 0.85: 1 / 6}
 _HALVINGS = 24
 
 
@@ -24,10 +24,11 @@ def log_wealth(gaps: Gaps, above: float) -> float:
     if above <= -1:
         return math.inf
     logs = [
-        sum(count * math.log1p(stake * (gap - above) / (1 + above)) for gap, count in gaps.items()) for stake in _STAKES
+        math.log(part) + sum(count * math.log1p(stake * (gap - above) / (1 + above)) for gap, count in gaps.items())
+        for stake, part in _STAKES.items()
     ]
     best = max(logs)
-    return best + math.log(sum(math.exp(each - best) for each in logs) / len(logs))
+    return best + math.log(sum(math.exp(each - best) for each in logs))
 
 
 def mirrored(gaps: Gaps) -> Gaps:
