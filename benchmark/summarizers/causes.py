@@ -37,6 +37,12 @@ def deployment_notes(title: str, results: Sequence[Result]) -> Iterator[str]:
     elif same := [result.dataset for result in results if result.one_reply]:
         where = same[0] if len(same) == 1 else f"{len(same)} datasets"
         yield f"{title} on {where}: every question got the same reply, whatever it asked. {_CHECK}"
+    by_likelihood = [result.counts for result in results if result.mode == "ppl"]
+    if letterless := sum(each.unparsed for each in by_likelihood):
+        yield (
+            f"{title}: on {letterless:,} of {sum(each.samples for each in by_likelihood):,} questions, no option's "
+            "letter was among the server's likeliest next tokens. They count as unparsed, and so as wrong."
+        )
     if counts.only_reasoning:
         yield (
             f"{title}: {counts.only_reasoning:,} finished replies are wholly in `reasoning`, which is never graded. "

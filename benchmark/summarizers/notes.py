@@ -54,9 +54,12 @@ def _losses(summary: Summary) -> Iterator[str]:
     """What each model lost; then, once for each kind of loss, what to do about it."""
     seen = set()
     for model, title in summary.titles.items():
-        for where, counts in _affected(summary.run_results(model), _ADVICE):
+        results = summary.run_results(model)
+        by_likelihood = all(result.mode == "ppl" for result in results if result.counts.unparsed)
+        for where, counts in _affected(results, _ADVICE):
             lost = {kind: hits for kind in _ADVICE if (hits := getattr(counts, kind))}
-            seen |= {kind for kind in lost if not is_explained(kind, counts)}
+            explained = {kind for kind in lost if is_explained(kind, counts) or (kind == "unparsed" and by_likelihood)}
+            seen |= lost.keys() - explained
             low, high = bounds_of(result) if (result := summary.results.get((model, where))) else PERCENT
             stakes = (
                 f"{hits:,} {kind.replace('_', ' ')} ({(high - low) * hits / counts.samples:.2f} points at stake)"

@@ -108,7 +108,21 @@ def test_a_server_that_cannot_score_is_told_apart(serve, kind, reply):
     assert (fault.cause, len(server.asked)) == (Cause.FATAL, 1) and "`gen` config" in fault.fix
 
 
-def test_it_stops_the_run_at_the_first_request(bench, serve):
+def test_letters_are_read_from_the_likeliest_next_tokens(bench, serve):
+    def reply(asked):
+        tokens = [" the", "\n"] if asked.row < 2 else [" the", f" {asked.gold}", " A", "B"]
+        top = [dict(id=n, token=t, bytes=list(t.encode()), logprob=-1.0 - n) for n, t in enumerate(tokens)]
+        logprobs = {"content": [top[0] | {"top_logprobs": top[: asked.body["logprobs"]]}]}
+        return web.json_response({"choices": [{"text": " the", "logprobs": logprobs, "finish_reason": "length"}]})
+
+    server = serve(reply)
+    run = bench(quiz(bench, server, 20, LL), "--batch-size", 8)
+    assert (run.row()["value"], run.row()["unparsed"], len(server.asked)) == (90, 2, 21)
+    assert run.predictions()[2]["loglikelihoods"] == [-3, None, -2, None]
+    assert "on 2 of 20 questions, no option's letter was among" in run.stdout and "may need a format" not in run.stdout
+
+
+def test_it_stops_the_run_at_the_first_question(bench, serve):
     server = serve(llama_server)
     assert "need a server that returns the log-probabilities" in bench(quiz(bench, server, 20, LL), status=1).stderr
-    assert len(server.asked) == 1
+    assert len(server.asked) == 2

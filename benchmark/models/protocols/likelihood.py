@@ -1,12 +1,17 @@
-"""Log-likelihoods of continuations, from a server that returns the log-probability of each prompt token."""
+"""Log-likelihoods of continuations, from a server that returns the log-probability of each prompt token.
+
+A server that gives only the likeliest next tokens, as llama-server does, can still score options that are letters.
+"""
 
 from __future__ import annotations
 
+import asyncio
 import math
 from collections.abc import Sequence
 from typing import Any
 
 from ...core.messages import prompt_text
+from ...core.redaction import log
 from ...core.replies import Likelihood, Reply, Request, Timing, TokenLogprob, Usage
 from ..base import Backend
 from ..engine.faults import Cause, Fault
@@ -15,6 +20,7 @@ CANNOT_SCORE = (
     "Likelihood (`ppl`) datasets need a server that returns the log-probabilities of a prompt: vLLM, SGLang, or TGI "
     "with --enable-prefill-logprobs. Use one of those or a local model, or take the dataset's `gen` config."
 )
+_NEXT_TOKENS = {"echo": False, "logprobs": 20, "temperature": 0}  # 20 is the most that many servers allow
 
 
 def text_to_score(request: Request) -> str:
@@ -30,22 +36,65 @@ def scored_reply(tokens: Sequence[Any], logprobs: Sequence[float | None], output
 
 
 class Likelihoods:
-    """Servers report no offsets that can be trusted, so the prompt is also sent alone, to see where its tokens end."""
-
-    def __init__(self, backend: Backend) -> None:
-        self._backend = backend
+    def __init__(self, backend: Backend, gives_next_tokens: bool) -> None:
+        self._backend, self._gives_next_tokens = backend, gives_next_tokens
+        self._only_next_tokens = False
+        self._first_over: asyncio.Event | None = None
 
     async def send(self, request: Request, timing: Timing) -> Reply:
         if not request.continuations:
             return await self._backend.send(request, timing)
+        if not (self._gives_next_tokens and all(map(_is_letter, request.continuations))):
+            return await self._by_prompt_tokens(request, timing)
+        if self._first_over:
+            await self._first_over.wait()  # one question finds out what the server can do, and the others profit
+            return await self._letters(request, timing)
+        self._first_over = asyncio.Event()
+        try:
+            return await self._letters(request, timing)
+        finally:
+            self._first_over.set()
+
+    async def _letters(self, request: Request, timing: Timing) -> Reply:
+        if not self._only_next_tokens:
+            try:
+                return await self._by_prompt_tokens(request, timing)
+            except Fault as fault:
+                if fault.fix != CANNOT_SCORE:
+                    raise
+        reply = await self._by_next_token(request, timing)
+        if not self._only_next_tokens:
+            log.info("The server cannot score a prompt, so the letters are read from its likeliest next tokens.")
+            self._only_next_tokens = True
+        return reply
+
+    async def _by_next_token(self, request: Request, timing: Timing) -> Reply:
+        """A letter that is not among them has no tokens, and cannot win."""
+        reply = await self._send_whole(Request(request.prompt, continuations=("",), parameters=_NEXT_TOKENS), timing)
+        if not (reply.logprobs and reply.logprobs[0].top):
+            raise Fault(Cause.FATAL, "The reply has no log-probabilities", CANNOT_SCORE)
+        top = sorted(reply.logprobs[0].top, key=lambda token: token[1])  # of two that read alike, the likelier stays
+        found = [dict(top).get(letter) for letter in request.continuations]
+        if found.count(None) == len(found):  # some tokenizers show a word without its space
+            bare = {token.strip(): logprob for token, logprob in top}
+            found = [bare.get(letter.strip()) for letter in request.continuations]
+        likelihoods = tuple(Likelihood(0, 0) if logprob is None else Likelihood(logprob, 1) for logprob in found)
+        return Reply(finish_reason="stop", usage=reply.usage, model=reply.model, likelihoods=likelihoods)
+
+    async def _send_whole(self, request: Request, timing: Timing) -> Reply:
+        reply = await self._backend.send(request, timing)
+        if (reply.notes or {}).get("prompt_cut"):
+            raise Fault(Cause.CONTEXT_LENGTH, "The server cut the text, so its likelihood is unknown")
+        return reply
+
+    async def _by_prompt_tokens(self, request: Request, timing: Timing) -> Reply:
+        """Servers report no offsets that can be trusted, so the prompt is also sent alone, to see where it ends."""
         replies: list[Reply] = []
 
         async def score(text: str) -> Sequence[TokenLogprob]:
             if not text:
                 return ()
-            replies.append(await self._backend.send(Request("", continuations=(text,)), timing))
-            if (replies[-1].notes or {}).get("prompt_cut"):
-                raise Fault(Cause.CONTEXT_LENGTH, "The server cut the text, so its likelihood is unknown")
+            replies.append(await self._send_whole(Request("", continuations=(text,)), timing))
             return replies[-1].logprobs
 
         context = await score(prompt_text(request.prompt).rstrip())  # tokenizers join a space to the word after it
@@ -57,6 +106,11 @@ class Likelihoods:
             usage=sum((reply.usage for reply in replies), Usage(0, 0)),
             likelihoods=tuple(Likelihood(math.fsum(part), len(part)) for part in parts),
         )
+
+
+def _is_letter(continuation: str) -> bool:
+    """Only then is it sure to be one token."""
+    return len(text := continuation.removeprefix(" ")) == 1 and text.isascii() and text.isalpha()
 
 
 def _shared(*sequences: Sequence[TokenLogprob]) -> int:

@@ -37,6 +37,10 @@ class VLLMCustomAPI(ServiceModel):
     scores_text = takes_stop = True
     on_ollama = False
 
+    @property
+    def gives_next_tokens(self) -> bool:
+        return not self.on_ollama  # which would put the prompt in a chat template
+
     def api_route(self, path: str) -> URL:
         """A URL that names an endpoint or a version is taken as it is; any other gains `/v1`."""
         given = self.base.path.rstrip("/")
@@ -55,14 +59,19 @@ class VLLMCustomAPI(ServiceModel):
     def body(self, request: Request) -> dict[str, Any]:
         if request.continuations:
             given = {name: value for name, value in self.generation_kwargs.items() if name != "stream_options"}
-            return given | {"prompt": text_to_score(request), "model": self.model, **_SCORING}
+            return given | {
+                "prompt": text_to_score(request),
+                "model": self.model,
+                **_SCORING,
+                **(request.parameters or {}),
+            }
         body = {**self.prompt_fields(request), **self.parameters(request), "model": self.model, "stream": self.stream}
         if self.stream:
             body["stream_options"] = {"include_usage": True, **body.get("stream_options", {})}
         return body
 
     def reader(self, request: Request) -> Reader:
-        return EchoReader() if request.continuations else OpenAIReader()
+        return EchoReader() if request.continuations and not request.parameters else OpenAIReader()
 
     def _goes_raw(self, request: Request) -> bool:
         return self.on_ollama and not self.chat and not request.continuations

@@ -114,6 +114,11 @@ class ServiceModel(Model):
     def endpoint(self) -> URL:
         raise NotImplementedError
 
+    @property
+    def gives_next_tokens(self) -> bool:
+        """Whether a request with `continuations` and `parameters` can ask for the likeliest next tokens."""
+        return False
+
     def scoring_endpoint(self) -> URL:
         """For a request with `continuations`, if the class has `scores_text`."""
         raise NotImplementedError
@@ -203,7 +208,7 @@ class ServiceModel(Model):
         async with Http.open(self, self.base) as http:
             name = f"{self.model} at {self.address}".removeprefix(" at ")
             with UsageCheck(self.guarded(http), name, self.context_size) as checked:
-                yield Likelihoods(checked) if self.scores_text else checked
+                yield Likelihoods(checked, self.gives_next_tokens) if self.scores_text else checked
 
     def preview(self, request: Request) -> Any:
         return self.body(request)

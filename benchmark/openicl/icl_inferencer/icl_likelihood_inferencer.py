@@ -112,9 +112,10 @@ class _LikelihoodInferencer(BaseInferencer):
             found |= zip((option.label for option in asked), reply.likelihoods, strict=True)
             usage += Usage(reply.usage.input_tokens or None)
         scores = {option.label: self._score(option, found[option.label]) for option in question.options}
-        chosen = Reply(answer=max(scores, key=scores.__getitem__), usage=usage, notes=reply.notes).with_notes(
+        best = max(scores, key=scores.__getitem__)
+        chosen = Reply(answer=best if found[best].tokens else None, usage=usage, notes=reply.notes).with_notes(
             options=[option.context + option.continuation for option in question.options],
-            loglikelihoods=[found[label].logprob for label in scores],
+            loglikelihoods=[found[label].logprob if found[label].tokens else None for label in scores],
             token_counts=[found[label].tokens for label in scores],
             ppl_list=[{"label": label, "ppl": -score} for label, score in scores.items()],
         )
