@@ -35,9 +35,9 @@ datasets = [
 """
 INSPECT_TASK = f"""\
 import inspect_ai as ai
-from inspect_ai import dataset, scorer, solver
+from inspect_ai import dataset, scorer, solver, task
 
-@ai.task
+@task
 def race():
     questions = dataset.json_dataset("questions.jsonl", dataset.FieldSpec(input="prompt", target="target"))
     return ai.Task(questions, solver=solver.generate(), scorer=scorer.pattern({PATTERN!r}))
