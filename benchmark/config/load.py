@@ -12,6 +12,7 @@ from ..core.redaction import log, register_secrets
 from .catalog import find_config, split_name
 from .execute import Dialect, execute_config, plain
 from .groups import with_benchmark_groups
+from .lm_eval import LOADER, PREFIX, expand_lm_eval
 from .options import Options
 from .options.run import SAMPLING_KEYS
 from .overrides import add_sampling, apply_overrides
@@ -120,6 +121,7 @@ def _read(file: Path | None, options: Options) -> Entry:
     if options.summarizer or "summarizer" not in values:
         values["summarizer"] = named_summarizer(options.summarizer or "example", options.config_dir)
     values["summarizer"] = with_benchmark_groups(values["summarizer"], values["datasets"])
+    expand_lm_eval(values, options)
     folders = [Path(), *([file.parent] if file else []), *([Path(options.data_dir)] if options.data_dir else [])]
     Dialect.current.translate(values, folders)
     combinations = values.get("model_dataset_combinations") or ()
@@ -174,6 +176,8 @@ def _named_models(name: str, config_dir: str) -> list[Entry]:
 
 
 def _named_datasets(name: str, config_dir: str) -> list[Entry]:
+    if name.startswith(PREFIX):
+        return [{"type": LOADER, "task": name.removeprefix(PREFIX)}]
     stem, suffix = split_name(name)
     path, ending = find_config("dataset", stem, config_dir), suffix or "_datasets"
     Dialect.current.chose(path)

@@ -84,6 +84,7 @@ class Likelihood(Struct, frozen=True):
 
     logprob: float
     tokens: int
+    greedy: bool | None = None  # each token was the likeliest at its place; None where that is not known
 
 
 class Reply(Struct, frozen=True, omit_defaults=True):

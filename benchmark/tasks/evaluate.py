@@ -193,7 +193,8 @@ class OpenICLEvalTask:
         return detail
 
     def _metrics(self, tally: Tally) -> list[Metric]:
-        metrics = self.grader.metrics(tally.means()) + self.grader.pooled_metrics(tally.pooled)
+        found = self.grader.metrics(tally.means()) + self.grader.pooled_metrics(tally.pooled)
+        metrics = {metric.name: metric for metric in found}.values()  # a pooled metric replaces a mean of its name
         named = [structs.replace(metric, name=averaged_name(metric.name, self.job.repeats)) for metric in metrics]
         return named + tally.repeat_metrics()
 

@@ -39,6 +39,8 @@ class Selection:
     )
     repeats: int | None = flag("samples for each question", type=number(int, 1, MOST_REPEATS), metavar="N")
     k: list[int] | None = flag("k of pass@k and cons@k", "-k", type=number(int, 1), nargs="+", metavar="K")
+    num_fewshot: int | None = flag("examples in each prompt of an lm_eval:TASK", type=number(int, 0), metavar="N")
+    apply_chat_template: bool = flag("give an lm_eval:TASK's prompts as turns of a chat", default=False)
     config_dir: str = flag("your configs, searched before the shipped ones", default="configs", metavar="DIR")
     data_dir: str | None = flag("holds a folder for each benchmark", metavar="DIR")
     data_source: str | None = flag("the hub to download from (default: $AIS_BENCH_DATA_SOURCE)", choices=DATA_SOURCES)

@@ -15,6 +15,7 @@ class LikelihoodJob:
     sequences: list[Tokens]  # the prompt with each continuation
     start: int  # the first token that is scored
     dropped: int = 0
+    greedy: list[bool] = field(default_factory=list)  # for each sequence, once it is scored
 
 
 @dataclass(eq=False)

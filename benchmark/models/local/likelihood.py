@@ -21,5 +21,8 @@ def summed_log_probabilities(
     rows, columns = torch.tensor([list(chain(*places)), targets], dtype=torch.long, device=logits.device)
     # Not `logsumexp`: on a CPU it rounds 2e-5 a token away from the `log_softmax` of lm-eval, always the same way.
     likeliest = torch.cat([part.float().log_softmax(-1).amax(-1) for part in logits.split(_ROWS_AT_ONCE)])
-    values = iter((logits[rows, columns].float() - logits.amax(-1)[rows].float() + likeliest[rows]).tolist())
+    behind = logits[rows, columns].float() - logits.amax(-1)[rows].float()
+    values, gaps = iter((behind + likeliest[rows]).tolist()), iter(behind.tolist())
+    for job in jobs:
+        job.greedy = [not math.fsum(islice(gaps, len(text[job.start :]))) for text in job.sequences]
     return [[math.fsum(islice(values, len(text[job.start :]))) for text in job.sequences] for job in jobs]

@@ -8,6 +8,7 @@ from __future__ import annotations
 import asyncio
 import math
 from collections.abc import Sequence
+from itertools import chain, repeat
 from typing import Any
 
 from ...core.messages import prompt_text
@@ -16,6 +17,7 @@ from ...core.replies import Likelihood, Reply, Request, Timing, TokenLogprob, Us
 from ..base import Backend
 from ..engine.faults import Cause, Fault
 
+Top = tuple[tuple[str, float], ...]
 CANNOT_SCORE = (
     "Likelihood (`ppl`) datasets need a server that returns the log-probabilities of a prompt: vLLM, SGLang, or TGI "
     "with --enable-prefill-logprobs. Use one of those or a local model, or take the dataset's `gen` config."
@@ -28,11 +30,18 @@ def text_to_score(request: Request) -> str:
     return f"{request.prompt}{request.continuations[0]}"
 
 
-def scored_reply(tokens: Sequence[Any], logprobs: Sequence[float | None], output_tokens: int | None) -> Reply:
-    """A protocol's reply. Nothing comes before a prompt's first token, so a value there is of generated text."""
+def scored_reply(
+    tokens: Sequence[Any], logprobs: Sequence[float | None], output_tokens: int | None, last_tops: Sequence[Top] = ()
+) -> Reply:
+    """A protocol's reply. Nothing comes before a prompt's first token, so a value there is of generated text.
+
+    `last_tops` has the likeliest tokens at each of the last places.
+    """
     if not tokens or len(logprobs) != len(tokens) or None in logprobs[1:] or logprobs[0] is not None:
         raise Fault(Cause.FATAL, "The reply has no log-probabilities of the prompt", CANNOT_SCORE)
-    return Reply(usage=Usage(len(tokens), output_tokens), logprobs=tuple(map(TokenLogprob, map(str, tokens), logprobs)))
+    tops = chain(repeat((), len(tokens) - len(last_tops)), last_tops)
+    scored = tuple(map(TokenLogprob, map(str, tokens), logprobs, tops))
+    return Reply(usage=Usage(len(tokens), output_tokens), logprobs=scored)
 
 
 class Likelihoods:
@@ -100,17 +109,23 @@ class Likelihoods:
         context = await score(prompt_text(request.prompt).rstrip())  # tokenizers join a space to the word after it
         wholes = [await score(f"{request.prompt}{continuation}") for continuation in request.continuations]
         start = max(1, _shared(context, *wholes))
-        parts = [[token.logprob or 0.0 for token in whole[start:]] for whole in wholes]
         return Reply(
             finish_reason="stop",
             usage=sum((reply.usage for reply in replies), Usage(0, 0)),
-            likelihoods=tuple(Likelihood(math.fsum(part), len(part)) for part in parts),
+            likelihoods=tuple(_likelihood(whole[start:]) for whole in wholes),
         )
 
 
 def _is_letter(continuation: str) -> bool:
     """Only then is it sure to be one token."""
     return len(text := continuation.removeprefix(" ")) == 1 and text.isascii() and text.isalpha()
+
+
+def _likelihood(tokens: Sequence[TokenLogprob]) -> Likelihood:
+    ranked = [token for token in tokens if token.top]
+    greedy = all(token.logprob == max(value for _, value in token.top) for token in ranked)
+    is_known = not greedy or len(ranked) == len(tokens)
+    return Likelihood(math.fsum(token.logprob or 0.0 for token in tokens), len(tokens), greedy if is_known else None)
 
 
 def _shared(*sequences: Sequence[TokenLogprob]) -> int:

@@ -184,6 +184,7 @@ def _finite(top: Iterable[tuple[str, float | None]]) -> tuple[tuple[str, float],
 class _Logprobs(Struct, gc=False):
     tokens: list[str | int] | None = None
     token_logprobs: list[float | None] | None = None
+    top_logprobs: list[msgspec.Raw] | None = None  # decoded only near the end, where a continuation is
 
 
 class _EchoedChoice(Struct, gc=False):
@@ -196,6 +197,8 @@ class _Echo(Struct, gc=False):
 
 
 _echo_decoder = msgspec.json.Decoder(_Echo)
+_top_decoder = msgspec.json.Decoder()
+_MOST_RANKED = 32
 
 
 class EchoReader:
@@ -213,4 +216,7 @@ class EchoReader:
         end = self._usage.input_tokens or -1
         if len(tokens) < end:
             tokens = []
-        return scored_reply(tokens[:end], logprobs[:end], self._usage.output_tokens)
+        tops = self._found.top_logprobs or []
+        last = map(_top_decoder.decode, tops[:end][-_MOST_RANKED:] if len(tops) == len(tokens) else ())
+        last_tops = [tuple(top.items()) if isinstance(top, dict) else () for top in last]
+        return scored_reply(tokens[:end], logprobs[:end], self._usage.output_tokens, last_tops)
