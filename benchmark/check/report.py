@@ -73,7 +73,8 @@ class CheckSummary:
         return dict(msgspec.json.decode(without_keys(msgspec.json.encode(data | vars(self)))))
 
 
-def publish(folder: RunFolder, summary: CheckSummary) -> CommandResult:
+def publish(folder: RunFolder, summary: CheckSummary, finish: str) -> CommandResult:
+    """`finish` is the command that would complete the run."""
     data, page = summary.as_json(), folder.summary(summary.stamp, ".html")
     write_json(page.with_suffix(".json"), data)
     write_text(page.with_suffix(".md"), _markdown(summary))
@@ -86,7 +87,7 @@ def publish(folder: RunFolder, summary: CheckSummary) -> CommandResult:
         else []
     )
     if summary.errors:
-        lines.append(f"To finish: ais_bench --mode check --reuse {folder.root}")
+        lines.append(f"To finish: {finish}")
     text = "\n".join([*lines, f"Report: {page} (and .md, .json)"])
     status = 1 if summary.errors else EXIT_STATUS[summary.decision]
     return CommandResult(text, data | {"report": str(page)}, summary.errors, status)

@@ -32,7 +32,8 @@ from .store import Identity, Record
 def run_check(options: Options, watcher: Watcher) -> CommandResult:
     folder, manifest, against = None, Manifest(), options.against  # a run that is reused has its reference already
     if options.reuse:
-        folder = _check_to_reuse(work_folder(options), options.reuse)
+        work_dir = load_config(options).work_dir if options.config else work_folder(options)
+        folder = _check_to_reuse(work_dir, options.reuse)
         manifest = Manifest.read(folder)
         options = with_recorded_options(options, manifest, asks=True, folder=folder)
     refuse_other_flags(options)
@@ -47,13 +48,14 @@ def run_check(options: Options, watcher: Watcher) -> CommandResult:
         log.info("Run folder: %s", folder.root)
         record_invocation(folder, manifest, stamp := folder.new_stamp(), config, options)
         check = _Check(plan, options, folder)
+        finish = options.command(reuse=str(folder.root)) or f"call run(...) again with reuse={str(folder.root)!r}"
         try:
             with watcher.watching([server.activity for server in check.servers]):
                 run_to_end(check.run())
         except KeyboardInterrupt:
-            log.warning("Interrupted. To finish: ais_bench --mode check --reuse %s", folder.root)
+            log.warning("Interrupted. To finish: %s", finish)
             raise
-        return publish(folder, check.summary(stamp))
+        return publish(folder, check.summary(stamp), finish)
 
 
 def _check_to_reuse(work_dir: Path, name: str) -> RunFolder:

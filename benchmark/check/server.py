@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from copy import copy
@@ -140,6 +141,8 @@ class Server:
             self.record.add(probe, await client.ask(request))
             self.activity.done += 1
 
+        if rate := entry.policy.request_rate:  # a new client knows nothing of the last request
+            await asyncio.sleep(1 / rate)
         self.activity.total = self.activity.done + len(probes)
         failed = await work_through(client, probes, send)
         self.activity.total, self.activity.failed, self.activity.in_flight = self.activity.done, 0, 0

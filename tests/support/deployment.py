@@ -4,6 +4,7 @@ Its replies have the shape of llama-server's, which gives the end of a turn as a
 """
 
 import asyncio
+import functools
 import json
 import math
 import random
@@ -116,10 +117,9 @@ class Deployment:
         return tokens, "stop" if self.has("cut as stop") else "length"
 
     def _distribution(self, context, sure, shift):
-        weights, shifts = random.Random(context), random.Random(f"shift{context}") if shift else None
-        logits = {word: weights.gauss(0, 1.5) + self.random.gauss(0, self.noise) for word in WORDS}
-        if shifts:
-            logits = {word: logit + shifts.gauss(0, shift) for word, logit in logits.items()}
+        logits = {word: weight + shift * offset for word, weight, offset in _weights(context)}
+        if self.noise:
+            logits = {word: logit + self.random.gauss(0, self.noise) for word, logit in logits.items()}
         if sure is not None:
             logits[sure] = 20
         total = math.log(sum(map(math.exp, logits.values())))
@@ -160,6 +160,12 @@ class Deployment:
         return events(
             {"choices": [{"delta": message}]}, {"choices": [choice | {"delta": {}}], "usage": usage}, "[DONE]"
         )
+
+
+@functools.cache
+def _weights(context):
+    dice = random.Random(context)
+    return [(word, dice.gauss(0, 1.5), dice.gauss(0, 1)) for word in WORDS]
 
 
 def _instance(schema):

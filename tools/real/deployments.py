@@ -15,6 +15,8 @@ from .servers import llama_server, ollama
 
 _MOST_REQUESTS, _MOST_TOKENS = 200, 10_000
 _CONTEXT = 1024
+# With no reference, `fidelity` only records, and that would double the time.
+_OF_ONE_SERVER = ("stopping", "reasoning", "streaming", "sampling", "tools", "json", "load", "context")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -87,7 +89,7 @@ def check_settings(lab: Lab) -> None:
 def _expect_healthy(lab: Lab, url: str) -> None:
     seen: Counter[str] = Counter()
     for number in range(lab.flags.healthy_runs):
-        run, summary, findings = _check(lab, "--url", url)
+        run, summary, findings = _check(lab, "--url", url, "--checks", *_OF_ONE_SERVER)
         lab.expect(summary["complete"] and not _failed(findings), f"run {number + 1} has no failure", run.output)
         seen.update(f"{name} {each['status']}" for name, each in findings.items())
     print("  " + ", ".join(f"{outcome}: {count}" for outcome, count in seen.items()))

@@ -64,7 +64,7 @@ def _passed_over(reply: Reply) -> list[tuple[str, str]]:
     return [
         (_likeliest(entry)[0], entry.token)
         for entry in _readable(reply)
-        if _likeliest(entry)[1] - dict(reversed(entry.top)).get(entry.token, -math.inf) > _TIE and entry.token.isascii()
+        if entry.token.isascii() and _likeliest(entry)[1] - (entry.logprob or 0) > _TIE
     ]
 
 

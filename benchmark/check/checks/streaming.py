@@ -19,10 +19,7 @@ async def check(server: Server) -> Finding:
     # The first may end, so that its answer and finish reason are compared too.
     limits = [server.room_for(SHORT_REPLY), *[server.span] * (len(STREAMED) - 1)]
     probes = [Probe(f"whole/{n}", *each, server.plain) for n, each in enumerate(zip(STREAMED, limits, strict=True))]
-    finding = await streamed_alike(server, probes, _FIX)
-    if finding.status == "cannot measure":
-        return await streamed_alike(server, [probe.again("brief", max_out_len=_BRIEF) for probe in probes], _FIX)
-    return finding
+    return await streamed_alike(server, probes, _FIX)
 
 
 async def streamed_alike(server: Server, probes: Sequence[Probe], fix: str) -> Finding:
@@ -30,9 +27,10 @@ async def streamed_alike(server: Server, probes: Sequence[Probe], fix: str) -> F
         return Finding("skipped", "This model's class cannot be told to stream.")
     same = 0
     for probe in probes:
-        whole, twin = await server.ask(probe), probe.again("streamed", stream=True)
+        await server.ask(probe)
+        twin = probe.again("streamed", stream=True)
         try:
-            streamed = await server.ask(twin)
+            await server.ask(twin)
         except Fault as fault:
             if is_refusal(fault):
                 return Finding("skipped", f"The server refuses to stream it: {fault.message}")
@@ -40,12 +38,16 @@ async def streamed_alike(server: Server, probes: Sequence[Probe], fix: str) -> F
                 raise
             return Finding("fail", f"A request that works whole fails when it is streamed: {fault.message}", fix)
         outcome = await compare(server, probe, twin)
+        if not outcome.differences and not outcome.text_matched:
+            probe, twin = (each.again("brief", max_out_len=_BRIEF) for each in (probe, twin))
+            outcome = await compare(server, probe, twin)
         if outcome.differences:
+            example = Example.of(probe, whole=await server.ask(probe), streamed=await server.ask(twin))
             evidence = (
                 f"A streamed reply differed from the whole one in its {' and '.join(outcome.differences)}, {ROUNDS} "
                 "times in a row, while the whole one did not vary."
             )
-            return Finding("fail", evidence, fix, [Example.of(probe, whole=whole, streamed=streamed)])
+            return Finding("fail", evidence, fix, [example])
         same += outcome.text_matched
     if not same:
         return Finding("cannot measure", "Whole replies vary too much from run to run to hold streamed ones to them.")
