@@ -111,7 +111,7 @@ def test_releases_and_the_date_window(bench, serve):
         run = ask(bench, server, config, "data", "--mode", "infer", *options, status=status)
         return run.output if status else sorted(asked.row for asked in server.asked)
 
-    assert asked_by("livecodebench", "start_date=2024-08-01", "end_date=2025-01-31") == [1, 2, 3]
+    assert asked_by("livecodebench", "start_date=2024-08-01", "end_date=2025-01-31") == [1, 2]
     assert asked_by("livecodebench_official", "release_version=release_v2") == [0, 1]
     assert asked_by("livecodebench_0_shot_chat_v4_v5_v6") == [3, 4, 5]
     assert "2024-07-31 to 2025-03-01" in asked_by("livecodebench", "start_date=2030-01-01", status=2)

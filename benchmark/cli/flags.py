@@ -7,12 +7,14 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import fields
+from itertools import pairwise
 from typing import NoReturn
 
 from .. import __version__
 from ..config.options import Options, flag_name
 from ..config.options.run import FOR_EACH_SERVER, SAMPLING_KEYS
 from ..core.errors import ConfigError, suggestion
+from .once import Once
 
 _OPENING = """\
 Evaluates a large language model, or the server that runs it.
@@ -83,6 +85,8 @@ def _parser() -> tuple[_Parser, list[str]]:
         names = [*settings.pop("aliases"), flag_name(name)]
         if settings.get("nargs") == "+":  # a flag that is given twice must not lose its first values
             settings["action"] = "extend"
+        elif "positional" not in settings:
+            settings.setdefault("action", Once)
         group = main if name in _MAIN_FLAGS else group
         group.add_argument(*([name] if settings.pop("positional", False) else names), **settings)
         known += names
@@ -99,13 +103,29 @@ def parse_options(words: Sequence[str]) -> Options:
     if not words:
         parser.print_help()
         parser.exit(ConfigError.exit_status)
+    _refuse_split_key(words)
     given, unknown = parser.parse_known_args(words)
     if unknown:
         # Only the flag's name is repeated, since its value may be a key.
         name = next((word.partition("=")[0] for word in unknown if word.startswith("-")), None)
         raise ConfigError(f"Unknown flag `{name}`.{_hint(name, known)}" if name else "Give at most one config file.")
     _take_back_config(given)
+    if (
+        given.config
+        and not os.path.exists(given.config)
+        and not given.config.endswith(".py")
+        and (given.api_key or given.judge_api_key)
+    ):
+        raise ConfigError("A word is left over. It is not shown, as it may be part of a key: put that in quotes.")
     return Options.from_keywords(vars(given))
+
+
+def _refuse_split_key(words: Sequence[str]) -> None:
+    """The second word would pass for a config file or for another key, and be shown in an error."""
+    pairs = (f"{first}={second}" for first, second in pairwise(words))
+    for word in (*words, *pairs):
+        if found := re.fullmatch(r"(?i)(--[\w-]*api-key)=(?:bearer|basic|authorization:)", word):
+            raise ConfigError(f"Give {found[1]} the key alone, without `Bearer` or the header's name.")
 
 
 def _take_back_config(given: argparse.Namespace) -> None:

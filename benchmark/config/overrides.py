@@ -9,6 +9,7 @@ from ..core.errors import ConfigError, check_keys, suggestion
 from ..core.registry import MODELS, accepts
 from .execute import plain
 from .long_context import apply_lengths
+from .naming import follow_the_model, named_after_their_model
 from .options import Options, flag_name
 from .options.run import FOR_EACH_SERVER, SAMPLING_KEYS
 from .own_data import LOADER
@@ -24,6 +25,8 @@ def apply_overrides(values: Entry, options: Options, top_level_keys: Sequence[st
     for option, addresses in (("url", options.urls), ("judge_url", [options.judge_url])):
         if "" in addresses:  # the default address would answer in its place
             raise ConfigError(f"{flag_name(option)} is empty. If it comes from a shell variable, set that.")
+    abbr_is_given = any(path.endswith(".abbr") for path in options.cfg_options or ())
+    named = set() if abbr_is_given else named_after_their_model(values["models"])
     _override_models(values["models"], options)
     for holder in (values, *(values.get("model_dataset_combinations") or ())):
         if len(options.urls) > 1:
@@ -46,6 +49,7 @@ def apply_overrides(values: Entry, options: Options, top_level_keys: Sequence[st
         keys = path.split(".")
         check_keys(keys[:1], top_level_keys, "--cfg-options (a model's key is written models.0.KEY)")
         _assign(values, keys, value, path)
+    follow_the_model(values, named)
     if (sample := options.sample or values.get("sample")) is not None:
         for dataset in values["datasets"]:
             dataset["sample"] = sample

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..core.errors import ConfigError
+from ..core.filenames import readable
 from .options import Options, flag_name
 
 Entry = dict[str, Any]
@@ -31,7 +32,7 @@ def complete_entries(datasets: list[Entry], options: Options) -> None:
     for entry in datasets:
         if "type" not in entry and isinstance(path := entry.get("path"), (str, os.PathLike)):
             entry["type"] = LOADER
-            entry.setdefault("abbr", Path(path).name.lstrip(".").partition(".")[0])
+            entry.setdefault("abbr", readable(Path(path).name).lstrip(".").partition(".")[0])
     files = [entry for entry in datasets if entry.get("type") == LOADER]
     for option, key in _KEY_OF_OPTION.items():
         if not (value := getattr(options, option)):

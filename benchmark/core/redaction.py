@@ -12,6 +12,8 @@ from urllib.parse import quote, unquote
 HIDDEN = "***"
 # Shorter keys (`EMPTY`, `test`) are hidden where they are a value, but would garble running text.
 _SHORTEST_IN_TEXT, _SHORTEST_IN_A_REPLY = 6, 16
+# No word and no number, as in `sk-1234` and `not-a-real-key`.
+_KEY_LIKE = re.compile(r"(?=.*[A-Za-z])(?:(?=.*\d)\S{7,}|(?=.*-)\S{12,})")
 _SECRET_NAME = re.compile(
     r"(?i)(?:.*[-_])?(?:(?:api|access|secret)?key|secret|password|passwd|authorization|cookie|credential"
     r"|sig|signature|(?:access|api|auth|ad|hf|bearer|session|hub)[-_]?token)s?|token"
@@ -53,9 +55,10 @@ def redact(text: str) -> str:
 
 
 def without_keys(replies: bytes) -> bytes:
-    """For JSON that holds a model's words. A shorter secret could be an ordinary word, or the answer."""
+    """For JSON that holds a model's words. A short secret that is a word or a number could be the answer."""
     for secret in sorted(_known, key=len, reverse=True):
-        if len(secret) >= _SHORTEST_IN_A_REPLY and '"' not in secret and "\\" not in secret:
+        is_distinct = len(secret) >= _SHORTEST_IN_A_REPLY or _KEY_LIKE.fullmatch(secret)
+        if is_distinct and '"' not in secret and "\\" not in secret:
             replies = replies.replace(secret.encode(errors="replace"), HIDDEN.encode())
     return replies
 

@@ -41,8 +41,9 @@ MMLU_PRO_CATEGORIES = {
 }
 _LETTERS = "ABCDEFGHIJ"
 _CUE = "A: Let's think step by step."
-# The pattern of the authors' scripts (TIGER-AI-Lab/MMLU-Pro).
-_OFFICIAL_PATTERN = re.compile(r"answer is \(?([A-J])\)?")
+REVISION = 2
+# The patterns of the authors' scripts (TIGER-AI-Lab/MMLU-Pro).
+_OFFICIAL_PATTERNS = (re.compile(r"answer is \(?([A-J])\)?"), re.compile(r"(?m)^.*[aA]nswer:\s*([A-J])"))
 
 
 class _Line(Struct):
@@ -111,8 +112,8 @@ class MMLUProDataset(Benchmark):
 @TEXT_POSTPROCESSORS.register_module()
 @published_rule(second_opinion=partial(extract_choice, options=_LETTERS))
 def mmlu_pro_official_postprocess(text: str) -> str:
-    """The first match. Where there is none the authors' scripts go on to guess, which we never do."""
-    match = _OFFICIAL_PATTERN.search(text)
+    """Where neither matches, the scripts go on to any last capital from A to J, then to chance. We never guess."""
+    match = next(filter(None, (pattern.search(text) for pattern in _OFFICIAL_PATTERNS)), None)
     return Extracted(match[1], "MMLU-Pro pattern", match.span(1)) if match else Extracted("")
 
 

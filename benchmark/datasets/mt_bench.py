@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,7 @@ from .utils.download import Download, Web, count_rows
 from .utils.files import first_file, typed_rows
 
 _JUDGED_WITH_A_REFERENCE = ("math", "reasoning", "coding")
+_RATING = re.compile(r"[1-9](?:\.\d+)?|10(?:\.0+)?")
 _TURNS = (1, 2)
 
 
@@ -162,7 +164,12 @@ class MTBenchRatingEvaluator(SampleEvaluator):
     binary = False
 
     def grade(self, answer: Any, reference: Any, row: Row) -> Grade:
-        ratings = [float(rating) for rating in ([answer] if isinstance(answer, str) else answer)]
+        """A judge's whole reply is read too, for a config without `mt_bench_rating`."""
+        texts = [answer] if isinstance(answer, str) else answer
+        found = [text if _RATING.fullmatch(text.strip()) else mt_bench_rating(text) for text in map(str, texts)]
+        if not all(found):
+            return Grade(failed=True, note="There is no rating. This evaluator scores a judge's replies.")
+        ratings = list(map(float, found))
         return Grade(None, {"score": sum(ratings) / len(ratings), "turn_1": ratings[0], "turn_2": ratings[-1]})
 
 

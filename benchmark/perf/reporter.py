@@ -9,6 +9,7 @@ from typing import Any
 
 import msgspec
 
+from ..core.decision import EXIT_STATUS
 from ..core.errors import RunError
 from ..core.registry import PERF_METRIC_CALCULATORS
 from ..store.folder import RunFolder, write_json, write_text
@@ -68,12 +69,15 @@ class Reporter:
             return CommandResult("", {"complete": False, "rows": [], "folder": str(folder.root)}, self.errors, 1)
         self._loads.sort(key=lambda each: (each[0].model, each[0].dataset, each[0].level))
         reports, verdicts = [report for _, report, _ in self._loads], []
+        inconclusive = any(report.slo_doubt and not report.swept for report in reports)
         for (model, dataset), group in groupby(self._loads, lambda each: (each[0].model, each[0].dataset)):
             steps = [(load, report) for load, report, _ in group]
             if steps[0][0].swept and steps[0][1].slo:
                 level, text = capacity(steps)
                 verdicts.append({"model": model, "dataset": dataset, "level": level, "text": text})
-                if level is None:
+                if level is None and steps[0][1].slo_doubt:
+                    inconclusive = True
+                elif level is None:
                     self.errors.append(f"{model} on {dataset} meets the SLO at no load that was tried.")
             self.errors += filter(None, (_fault_of(report) for _, report in steps))
         errors = list(dict.fromkeys(self.errors))
@@ -86,7 +90,8 @@ class Reporter:
         write_run_page(page, f"Load test {folder.root.name}", [drawn for *_, drawn in self._loads], verdicts, errors)
         places = f"Figures: {folder.root / 'performances'}\nPage: {page}"
         text = "\n\n".join([console_text(reports), *(str(verdict["text"]) for verdict in verdicts), places])
-        return CommandResult(text, data | {"folder": str(folder.root)}, errors, int(bool(errors)))
+        status = EXIT_STATUS["fail" if errors else "inconclusive" if inconclusive else "pass"]
+        return CommandResult(text, data | {"folder": str(folder.root)}, errors, status)
 
 
 def _fault_of(report: LoadReport) -> str | None:
@@ -94,7 +99,7 @@ def _fault_of(report: LoadReport) -> str | None:
     if report.stopped:
         return f"{report.title} ended early. {report.stopped}"
     if report.slo:
-        missed = ", ".join(check.objective for check in report.slo if not check.met)
+        missed = ", ".join(check.objective for check in report.slo if check.met is False)
         return f"{report.title} misses the SLO: {missed}." if missed and not report.swept else None
     causes = ", ".join(f"{count:,} {cause}" for cause, count in report.failures.items())
     return f"{report.title}: {report.failed:,} of {report.samples:,} requests failed ({causes})." if causes else None

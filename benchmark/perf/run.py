@@ -29,13 +29,14 @@ from .plan import Target, check_options, plan_targets, swept_axis
 from .reporter import Reporter
 from .send.warmup import warm_up
 from .send.workload import lanes_of, scheduled_in
-from .show.report import LoadReport
+from .show.report import SLO_WORDS, LoadReport
 from .store import saved_loads
 from .summarizer import DefaultPerfSummarizer
 
 _PRESSURE_SECONDS = 15
 _SEARCH_SECONDS, _LATENCIES_A_STEP = 10, 8
 _FIRST_CONCURRENCY, _FIRST_RATE, _LOWEST_RATE = 8, 4.0, 0.1
+_LONGEST_STEP_SECONDS = 300
 
 
 def run_perf(options: Options, watcher: Watcher) -> CommandResult:
@@ -185,12 +186,18 @@ class _Test:
         else:
             search = CapacitySearch(target.model.fixed_batch_size or _FIRST_CONCURRENCY, 1, MOST_CONCURRENCY, True)
         long_enough = float(_SEARCH_SECONDS)
-        while report := self._step(target, search.level, seconds or long_enough):
-            log.info("%s: the SLO is %s.", report.title, "met" if report.slo_met else "missed")
+        fewest, pace = max(objective.fewest_requests for objective in self.slo), 0.0
+        while True:
+            pace = search.level if swept_axis(target.options) == "rate" else pace
+            for_percentiles = min(_LONGEST_STEP_SECONDS, 1.5 * fewest / pace) if pace else 0
+            if not (report := self._step(target, search.level, seconds or max(long_enough, for_percentiles))):
+                return
+            log.info("%s: the SLO is %s.", report.title, SLO_WORDS[report.slo_met])
+            holds, pace = report.slo_met is not False, report.common["Request Throughput"] or 0
             needed = _LATENCIES_A_STEP * (report.metrics["E2EL"]["Median"] or 0) / 1000
-            if report.slo_met and long_enough == _SEARCH_SECONDS and needed > long_enough:
+            if holds and long_enough == _SEARCH_SECONDS and needed > long_enough:
                 long_enough = needed  # a queue takes a few replies' time to show
-            if not search.advance(bool(report.slo_met), report.common["Request Throughput"] or 0):
+            if not search.advance(holds, pace):
                 self.loads.last.ceiling = search.ceiling
                 self.loads.last.write(self.loads.folder)
                 return

@@ -93,6 +93,7 @@ class Measured(Struct, kw_only=True, gc=False):
     input_tokens: int | None
     output_tokens: int | None
     cached_tokens: int | None
+    hidden_tokens: int | None = 0  # of `output_tokens`: reasoning that was not sent. None if it was not counted
     start: float  # latencies count from here: when it was due under a schedule, or else when it was sent
     ready: float  # when it was due and a lane was free
     sent: float
@@ -172,6 +173,7 @@ class Requests:
     input_tokens: Column
     output_tokens: Column
     cached_tokens: Column
+    hidden_tokens: Column
     start: Column
     ready: Column
     sent: Column

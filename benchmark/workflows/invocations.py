@@ -18,6 +18,7 @@ from ..config.load import Config
 from ..config.options import Options, flag_name
 from ..config.options.run import LATEST
 from ..core.errors import ConfigError
+from ..core.filenames import storable
 from ..core.redaction import HIDDEN
 from ..models.entry import ModelEntry
 from ..store.folder import RunFolder, write_text
@@ -76,7 +77,7 @@ def with_recorded_options(options: Options, manifest: Manifest, asks: bool, fold
     if asks:
         _check_servers(given, last.options)
     selectors = [name for name in _SELECTORS if name in given]
-    if selectors and (asks or any(given[name] != last.options.get(name) for name in selectors)):
+    if selectors and (asks or any(storable(given[name]) != last.options.get(name) for name in selectors)):
         return options
     inherited: dict[str, Any] = {}
     for name, value in _recorded(manifest).items():
@@ -92,6 +93,8 @@ def with_recorded_options(options: Options, manifest: Manifest, asks: bool, fold
             raise ConfigError(f"{flag_name(name)} held a secret, which was not recorded. Give it again.")
     if "url" in inherited and (host := next((name for name in ("host_ip", "host_port") if name in given), None)):
         raise ConfigError(f"This run was given --url, which outranks {flag_name(host)}. Give the new address as --url.")
+    if "url" in given:  # which is the whole address
+        inherited = {name: value for name, value in inherited.items() if name not in ("host_ip", "host_port")}
     for name in _ADDED_TO:
         if name in given and name in inherited:
             inherited[name] |= getattr(options, name)
@@ -132,7 +135,13 @@ def record_invocation(
     manifest.tags |= options.tags
     manifest.invocations.append(
         Invocation(
-            stamp, command, os.getcwd(), as_data(options.given()), versions, str(file), os.path.abspath(folder.root)
+            stamp,
+            command,
+            storable(os.getcwd()),
+            storable(as_data(options.given())),
+            versions,
+            str(file),
+            storable(os.path.abspath(folder.root)),
         )
     )
     manifest.write(folder)

@@ -5,14 +5,15 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
+from ..core.filenames import restored
 from ..store.manifest import Invocation
 
 
 def relocated(path: str, invocation: Invocation, run_folder: Path) -> str:
     """Where a path that the invocation was given is now. A file that moved with the run folder is the run's own."""
-    recorded = Path(os.path.abspath(Path(invocation.directory, os.path.expanduser(path))))
+    recorded = Path(os.path.abspath(restored(os.path.join(invocation.directory, os.path.expanduser(path)))))
     work_dir = invocation.options.get("work_dir") or "outputs/default"
-    then = Path(invocation.folder or os.path.abspath(Path(invocation.directory, work_dir, run_folder.name)))
+    then = Path(restored(invocation.folder or os.path.abspath(Path(invocation.directory, work_dir, run_folder.name))))
     now = Path(os.path.abspath(run_folder))
     if then == now:
         return str(recorded)

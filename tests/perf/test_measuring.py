@@ -194,7 +194,7 @@ def test_datasets_of_one_loader_are_one_load(bench, serve):
 def test_a_load_runs_from_python_inside_an_event_loop(serve, tmp_path):
     async def notebook():
         chosen = dict(models="vllm_api_stream_chat", datasets="synthetic_gen", num_prompts=4)
-        return run_from_python(mode="perf", url=serve().url, work_dir=tmp_path, slo="e2el<500s", **chosen)
+        return run_from_python(mode="perf", url=serve().url, work_dir=tmp_path, slo="e2el:max<500s", **chosen)
 
     summary = asyncio.run(notebook())
     assert summary.complete and summary.rows[0].slo_met and summary.rows[0].common["Total Requests"] == 4

@@ -139,7 +139,7 @@ def test_the_command_searches_for_the_highest_rate_within_the_slo(bench, serve):
     def count(asked):
         return sum(other.prompt[:30] == asked.prompt[:30] for other in server.asked)
 
-    search = ("--slo", "e2el<500s", "--slo-search", "rate", "--request-rate", 20, "--duration", 0.1)
+    search = ("--slo", "e2el:max<500s", "--slo-search", "rate", "--request-rate", 20, "--duration", 0.1)
     run = perf(bench, server, *search, "--prefix-len", 20, "--num-prompts", 20)
     assert 50 <= run.summary["capacity"][0]["level"] < 55  # the rates that send five requests
     assert "meets the SLO up to a rate of 5" in run.stdout and len(details(run, "synthetic_rate_80")) == 8
@@ -198,7 +198,9 @@ def test_the_pages_draw_offline_and_keep_text_as_text(bench):
 
     markup, folder = "</script><img src=x onerror=alert(1)>", None
     for level, slowdown in ((1, 1), (2, 1), (4, 9)):
-        step = dict(model=markup, name=f"d_{level}", swept="rate", pacing="rate", rate=level, slo=["ttft<1s failed<9%"])
+        step = dict(
+            model=markup, name=f"d_{level}", swept="rate", pacing="rate", rate=level, slo=["ttft:p90<1s failed<9%"]
+        )
         folder = save(bench, [*noisy(level, slowdown, 40), (1, [2], markup)], folder, **step)
     run = redraw(bench)
     bench("--compare", folder.root, folder.root)

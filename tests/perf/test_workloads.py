@@ -219,7 +219,9 @@ def test_what_a_load_will_not_use_or_measure_is_said_before_it_starts(bench, ser
     assert row(run)["common"]["Total Generated Tokens"] == 4 and "did not count input tokens" in notes(run)
 
     assert "nothing is sent" in perf(bench, server, "--reuse", models="tgi_api_general").stderr
-    assert "does not use --duration" in bench("-m", "perf_viz", "--reuse", "--duration", 1, "--slo", "e2el<99s").stderr
+    assert (
+        "does not use --duration" in bench("-m", "perf_viz", "--reuse", "--duration", 1, "--slo", "e2el:max<99s").stderr
+    )
     assert len(server.asked) == 3
 
 

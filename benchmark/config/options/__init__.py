@@ -5,28 +5,26 @@ from __future__ import annotations
 import json
 import os
 import re
-import shlex
 from argparse import ArgumentTypeError
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from ...core.errors import ConfigError, check_keys, suggestion
+from ...core.filenames import shell_word
 from ...core.redaction import HIDDEN, redacted
 from .check import DeploymentCheck
 from .code import CodeGrading
 from .compare import Comparison
 from .custom import OwnData
+from .flag import flag_name as flag_name
 from .history import History
 from .long_context import LongContext
 from .perf import LoadTest
 from .run import FOR_EACH_SERVER, Execution, JudgeOverrides, Lookup, ModelOverrides, Selection
+from .surplus import refuse_surplus
 
 KEY_VARIABLE = "AIS_BENCH_API_KEY"
-
-
-def flag_name(option: str) -> str:
-    return "--" + option.replace("_", "-")
 
 
 @dataclass(frozen=True)
@@ -70,6 +68,7 @@ class Options(
             values[name] = declared[name].get("const", True) if value is True else value
         options = cls(**values)
         options.given()  # remembers the secrets before anything can fail
+        refuse_surplus(values)
         return options
 
     def given(self) -> dict[str, Any]:
@@ -81,7 +80,7 @@ class Options(
     def command(self, **changes: Any) -> str | None:
         """A shell command for these options; None where Python objects were given."""
         given = replace(self, **changes).given()
-        words = ["ais_bench", *([shlex.quote(given.pop("config"))] if "config" in given else [])]
+        words = ["ais_bench", *([shell_word(given.pop("config"))] if "config" in given else [])]
         for name, value in given.items():
             if name == "cfg_options":
                 value = [f"{key}={item!r}" for key, item in value.items()]
@@ -96,7 +95,7 @@ class Options(
             variable = KEY_VARIABLE if name == "api_key" else name.upper()
             words += [
                 flag_name(name),
-                *(f'"${variable}"' if i == HIDDEN else shlex.quote(str(i)) for i in items),
+                *(f'"${variable}"' if i == HIDDEN else shell_word(str(i)) for i in items),
             ]
         return " ".join(words)
 
@@ -117,11 +116,13 @@ def _assignments(value: Any) -> dict[str, Any]:
     """`KEY=VALUE` words as a dict. A value is a Python literal, JSON, a list like [a,b], or else plain text."""
     if isinstance(value, dict):
         return value
-    assignments = {}
+    assignments: dict[str, Any] = {}
     for word in [value] if isinstance(value, str) else value:
         key, equals, text = word.partition("=")
         if not equals:
             raise ConfigError("--cfg-options takes KEY=VALUE words, such as models.0.stream=True.")
+        if key in assignments and assignments[key] != _literal(text):
+            raise ConfigError(f"--cfg-options sets `{key}` twice, to different values. Give it once.")
         assignments[key] = _literal(text)
     return assignments
 

@@ -16,6 +16,10 @@ def flag(help: str, *aliases: str, default: Any = None, **argparse_settings: Any
     return field(default=default, metadata={"aliases": aliases, "help": help, **argparse_settings})
 
 
+def flag_name(option: str) -> str:
+    return "--" + option.replace("_", "-")
+
+
 def number(kind: type, least: float, most: float = float("inf")) -> Callable[[str], Any]:
     def parse(text: str) -> Any:
         try:

@@ -85,7 +85,7 @@ class LCBCodeGenerationDataset(Benchmark):
         end_date: str | None = None,
         local_mode: bool = True,
     ) -> Rows:
-        """Both dates are inside the window."""
+        """As in the authors' script, each date is the midnight that begins its day."""
         first, last = _day("start_date", start_date or date.min), _day("end_date", end_date or date.max)
         releases = _releases(release_version)
         place = _locate(path, releases)
@@ -95,7 +95,11 @@ class LCBCodeGenerationDataset(Benchmark):
         if (start_date or end_date) and len(rows) < (whole := _size(release_version)):
             log.warning("%s has %d of the release's %d problems: the window may be partial.", place, len(rows), whole)
         days = [row["contest_date"] for row in rows]
-        inside = [row for row, day in zip(rows, days, strict=True) if first <= day <= last]
+        inside = [
+            row
+            for row in rows
+            if first <= row["contest_date"] <= last and not (row["contest_date"] == last and row["after_midnight"])
+        ]
         if rows and not inside:
             raise ConfigError(f"No problem is inside the date window. These run from {min(days)} to {max(days)}.")
         return inside
@@ -142,6 +146,7 @@ def _rows(file: Path) -> Rows:
             "starter_code": problem.starter_code,
             "format_prompt": _WITH_STARTER.format(problem.starter_code) if problem.starter_code else _WITH_STDIN,
             "contest_date": problem.contest_date[:10],
+            "after_midnight": bool(problem.contest_date[11:19].strip("0:")),
             "platform": problem.platform,
             "difficulty": problem.difficulty,
             "tests_at": Place(file=str(file.absolute()), offset=offset, size=len(line)),

@@ -71,6 +71,11 @@ class _Transformers(Model):
             raise ConfigError(f"`mode` must be `none`, or `mid` to drop the middle of a long prompt, not `{mode}`.")
         loading = dict(model_kwargs or {})
         dtypes = [dtype, loading.pop("dtype", None), loading.pop("torch_dtype", None)]
+        self._implies_sampling = (
+            bool(self.generation_kwargs.get("temperature")) and self.generation_kwargs.get("do_sample") is None
+        )
+        if self._implies_sampling:
+            self.generation_kwargs["do_sample"] = True
         sampling, others = split_generation_kwargs(self.generation_kwargs)
         stops = [*_as_list(stop_words), *_as_list(others.pop("stop_strings", None))]
         values = {
@@ -113,6 +118,16 @@ class _Transformers(Model):
 
     async def discover(self, known: dict[str, Any]) -> None:
         """Checked here and not when building, so that stored answers can be scored without torch or the weights."""
+        if (
+            self._implies_sampling
+            and known.get("temperature") == self.generation_kwargs["temperature"]
+            and "do_sample" not in known
+        ):
+            log.warning("This run began greedily, and goes on so. To sample at its `temperature`, start a new run.")
+            del self.generation_kwargs["do_sample"]
+            self.settings = structs.replace(
+                self.settings, sampling=structs.replace(self.settings.sampling, do_sample=False)
+            )
         settings = self.settings
         if not all(map(find_spec, ["torch", "transformers", *(["peft"] if settings.peft_path else [])])):
             raise missing_extra("A local model", "hf")

@@ -61,7 +61,6 @@ PLACEMENT = Settings.__struct_fields__[Settings.__struct_fields__.index("device"
 
 
 def split_generation_kwargs(given: dict[str, Any]) -> tuple[Sampling, dict[str, Any]]:
-    """As in transformers and AISBench, only `do_sample` asks for sampling."""
     others = {key: value for key, value in given.items() if value is not None and key not in _WITHOUT_EFFECT}
     if others.get("num_beams") == 1:
         del others["num_beams"]
@@ -73,7 +72,8 @@ def split_generation_kwargs(given: dict[str, Any]) -> tuple[Sampling, dict[str, 
         ours["do_sample"] = False
     elif asked and not ours.get("do_sample"):
         log.warning(
-            "Decoding is greedy, so `%s` has no effect. To sample, set `do_sample` in generation_kwargs.", asked[0]
+            "Decoding is greedy, so `%s` has no effect. To sample, set a `temperature`, and no `do_sample=False`.",
+            asked[0],
         )
     return checked(ours, Sampling, "`generation_kwargs`"), others
 

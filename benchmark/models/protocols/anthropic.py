@@ -25,6 +25,7 @@ from .vendor import Vendor
 _VERSION = "2026-10-21"
 _VERSION_WITH_SAMPLING = "2023-06-01"  # the newer one has no temperature, top_p or top_k
 _SAMPLING = frozenset(("temperature", "top_p", "top_k"))
+_MOST_WITHOUT_A_STREAM = 20_000  # output tokens
 _END_TOKENS = 4  # that a model which says nothing may be counted
 
 
@@ -38,6 +39,7 @@ class AnthropicChat(ServiceModel):
         self._version_is_free = not api_version and "anthropic-version" not in (keys.get("headers") or ())
         self.api_version = str(api_version or (_VERSION_WITH_SAMPLING if samples else _VERSION))
         super().__init__(**keys)
+        self.stream |= (self.max_out_len or 0) > _MOST_WITHOUT_A_STREAM
         self.headers.setdefault("anthropic-version", self.api_version)
 
     @staticmethod

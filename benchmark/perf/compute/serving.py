@@ -25,10 +25,11 @@ def per_request(requests: Requests) -> dict[str, Column]:
     ttft = np.where(requests.success, requests.first - requests.start, np.nan)
     output = np.where(requests.success, requests.output_tokens, np.nan)
     decoding = np.where(requests.chunks > 1, e2el - ttft, np.nan)  # one chunk shows no pace
+    shown = output - requests.hidden_tokens  # hidden reasoning is generated before the first chunk
     return {
         "E2EL": e2el,
         "TTFT": ttft,
-        "TPOT": decoding / np.where(output > 1, output - 1, np.nan),
+        "TPOT": decoding / np.where(shown > 1, shown - 1, np.nan),
         "ITL": decoding / np.maximum(requests.chunks - 1, 1),
         "InputTokens": np.where(requests.success, requests.input_tokens, np.nan),
         "OutputTokens": output,

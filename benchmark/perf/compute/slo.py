@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -28,6 +29,13 @@ class Objective:
 
     def holds(self, value: Any) -> Any:
         return value <= self.bound if self.inclusive else value < self.bound
+
+    @property
+    def fewest_requests(self) -> int:
+        """A p99 allows one request in 100 to be slower, which fewer than 100 cannot show."""
+        if not self.stat.startswith("P"):
+            return 1
+        return math.ceil(round(100 / (100 - float(self.stat[1:])), 6))
 
     def measure(self, figures: Figures) -> float | None:
         if self.metric == "failed":

@@ -14,10 +14,13 @@ from ...core.messages import as_messages, stored_prompt
 from ...core.redaction import log
 from ...core.replies import Reply, Request, Usage
 from ...models.engine.client import Activity
+from ...models.prices import BYTES_PER_TOKEN
 from ...models.tokenizer import Tokenizer
 from ...tasks.job import Job
 from ..store import Detail, Load, LoadWriter
 from .shard import Batch, Record
+
+_SUMMARY_FACTOR = 4  # whole reasoning never has so many tokens for its length
 
 
 class Recorder:
@@ -73,6 +76,7 @@ class Recorder:
             input_tokens=reply.usage.input_tokens,
             output_tokens=written,
             cached_tokens=reply.usage.cached_tokens,
+            hidden_tokens=_hidden_tokens(reply),
             start=record.start,
             ready=record.ready,
             sent=record.sent,
@@ -116,6 +120,15 @@ class Recorder:
             transcript = await job.inferencer.answer(replay, question, record.repeat)
             seconds = memoryview(record.points).cast("d")[-1] - turns[0].sent
             job.store(question, its_hash, record.repeat, transcript, seconds)
+
+
+def _hidden_tokens(reply: Reply) -> int | None:
+    """Some services send no reasoning, and some only a summary of it."""
+    if (reply.notes or {}).get("uncounted_reasoning"):
+        return None
+    thought = reply.usage.reasoning_tokens or 0
+    shown = len(reply.reasoning.encode(errors="replace")) // BYTES_PER_TOKEN
+    return thought - shown if thought > _SUMMARY_FACTOR * shown else 0
 
 
 def _lacks_usage(record: Record) -> bool:

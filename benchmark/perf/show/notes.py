@@ -12,6 +12,7 @@ from .report import LoadReport
 
 ASK_FOR_A_STREAM = "Use a streaming model config, or add --cfg-options models.stream=True."
 _BUSY_CORE, _LATE_LOOP_MS, _LATE_SENDS_MS = 0.9, 5, 10
+_NOTICEABLE_SHARE = 0.02  # of the wait for the first token
 _LANE_WAIT_SECONDS = 0.005
 _REPLIES_A_STAGE = 5
 
@@ -19,7 +20,10 @@ _REPLIES_A_STAGE = 5
 def client_limit(load: Load, figures: Figures) -> str | None:
     cpu, delay = load.client_cpu or 0, (load.client_delay or 0) * 1000
     lag = (figures.distributions["ClientLag"].stat("Average") or 0) * 1000
-    if cpu < _BUSY_CORE and delay < _LATE_LOOP_MS and not (load.scheduled and lag >= _LATE_SENDS_MS):
+    first = figures.distributions["TTFT"].stat("Average") or figures.distributions["E2EL"].stat("Average") or 0
+    noticeable = _NOTICEABLE_SHARE * first * 1000
+    late_sends = load.scheduled and lag >= max(_LATE_SENDS_MS, noticeable)
+    if cpu < _BUSY_CORE and delay < max(_LATE_LOOP_MS, noticeable) and not late_sends:
         return None
     return (
         f"The client was the limit: its busiest worker used {cpu:.0%} of a core, saw events {delay:.1f} ms late and "
@@ -33,6 +37,8 @@ def notes(load: Load, report: LoadReport, requests: Requests) -> list[str]:
 
 
 def _failures(report: LoadReport, requests: Requests) -> Iterator[str]:
+    if doubt := report.slo_doubt:
+        yield f"The SLO is not shown to be met: {doubt}"
     if report.stopped:
         yield f"The load ended early, and the figures cover what had finished. {report.stopped}"
     for cause, count in report.failures.items():
@@ -53,8 +59,13 @@ def _unmeasured(load: Load, report: LoadReport, requests: Requests) -> Iterator[
         yield "The server did not count input tokens, so their totals were not measured. Give a tokenizer with --path."
     if load.counted_locally:
         yield "Where the server sent no usage, token counts are the tokenizer's, and leave out the chat template."
-    streamed = (done.chunks > 0) & ~np.isnan(done.output_tokens)
-    if streamed.any() and (each := done.output_tokens[streamed].sum() / done.chunks[streamed].sum()) >= 1.5:
+    if np.isnan(done.hidden_tokens).any():
+        yield "TPOT leaves out the replies whose reasoning was hidden and not counted."
+    elif hidden := int(done.hidden_tokens.sum()):
+        yield f"{hidden:,} output tokens were hidden reasoning. Their time is in TTFT, and TPOT leaves them out."
+    shown = done.output_tokens - done.hidden_tokens
+    streamed = (done.chunks > 0) & ~np.isnan(shown)
+    if streamed.any() and (each := shown[streamed].sum() / done.chunks[streamed].sum()) >= 1.5:
         yield f"A chunk held {each:.1f} tokens on average. ITL is the gap between chunks, and TPOT the time per token."
 
 
@@ -86,13 +97,18 @@ def _shape(load: Load, report: LoadReport, requests: Requests) -> Iterator[str]:
 
 def capacity(steps: Sequence[tuple[Load, LoadReport]]) -> tuple[float | None, str]:
     """The highest step of a sweep that meets the SLO with every lower one, and a sentence on it."""
-    missed = next((place for place, (_, report) in enumerate(steps) if not report.slo_met), len(steps))
+    missed = next((place for place, (_, report) in enumerate(steps) if report.slo_met is False), len(steps))
     first = steps[0][0]
     what = f"{first.model} on {first.dataset}"
     if not missed:
         return None, f"{what} misses the SLO at the lowest {first.swept} tried, {first.level:g}."
-    load = steps[missed - 1][0]
+    shown = [place for place in range(missed) if steps[place][1].slo_met]
+    if not shown:
+        return None, f"{what} is not shown to meet the SLO: {steps[missed - 1][1].slo_doubt}"
+    load = steps[shown[-1]][0]
     text = f"{what} meets the SLO up to a {load.swept} of {load.level:g}"
+    if shown[-1] < missed - 1:
+        return load.level, f"{text}. At {steps[missed - 1][0].level:g}, {steps[missed - 1][1].slo_doubt}"
     if missed == len(steps):
         return load.level, f"{text}, the highest tried" + (f": {load.ceiling}." if load.ceiling else ".")
     doubt = " The client was the limit there, so the server may take more." if steps[missed][1].client_limited else ""

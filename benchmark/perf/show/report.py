@@ -18,6 +18,7 @@ UNITS = {
     **{f"{kind} Token Throughput": "token/s" for kind in ("Prefill", "Input", "Output", "Total")},
     "OutputTokenThroughput": "token/s",
 }
+SLO_WORDS = {True: "met", False: "missed", None: "inconclusive"}
 _ALWAYS = ("Average", "Median", "P90", "P99")  # a sweep's table and page use them, whatever `stats_list` is
 
 
@@ -25,7 +26,7 @@ class Check(Struct):
     objective: str
     value: float | None
     unit: str
-    met: bool
+    met: bool | None
     metric: str
     stat: str
     bound: float  # in the same unit
@@ -48,7 +49,8 @@ class LoadReport(Struct, kw_only=True):
     metrics: dict[str, dict[str, Any]]  # by metric, then statistic or `N`
     common: dict[str, Any]
     slo: list[Check] = []
-    slo_met: bool | None = None
+    slo_met: bool | None = None  # None with no SLO, or with too few requests to show it
+    slo_doubt: str | None = None  # says so
     accuracy: list[Accuracy] = []
     client_limited: bool = False
     stopped: str | None = None
@@ -92,7 +94,13 @@ def load_report(
     if slo:
         verdict = judge(slo, figures)
         report.slo_met, report.common["Goodput"] = verdict.met and not load.stopped, figures.per_second(verdict.good)
-        for objective, value, met in verdict.checks:
+        for objective, value, holds in verdict.checks:
+            met: bool | None = holds
+            if holds and figures.successes < objective.fewest_requests:
+                met = None
+                if report.slo_met:
+                    sizes = f"at least {objective.fewest_requests:,} requests, not {figures.successes:,}"
+                    report.slo_met, report.slo_doubt = None, f"{objective.text} needs {sizes}. Send more."
             unit, factor = ("%", 100) if objective.metric == "failed" else ("ms", 1000)
             measured, bound = None if value is None else value * factor, objective.bound * factor
             report.slo.append(Check(objective.text, measured, unit, met, objective.metric, objective.stat, bound))

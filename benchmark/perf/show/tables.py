@@ -8,7 +8,7 @@ from typing import Any
 from ...store.folder import RunFolder, write_json, write_text
 from ...summarizers.tables import Grid, as_csv, as_text
 from ..store import Load
-from .report import UNITS, LoadReport
+from .report import SLO_WORDS, UNITS, LoadReport
 
 
 def with_unit(name: str, value: Any, digits: int = 4) -> Any:
@@ -42,7 +42,7 @@ def slo_grid(report: LoadReport) -> Grid:
     grid = [["Objective", "Measured", "Result"]]
     for check in report.slo:
         measured = "-" if check.value is None else f"{check.value:.1f} {check.unit}"
-        grid.append([check.objective, measured, "met" if check.met else "missed"])
+        grid.append([check.objective, measured, SLO_WORDS[check.met]])
     return grid
 
 
@@ -79,7 +79,7 @@ def _overview_line(report: LoadReport) -> dict[str, str]:
             for label, stat in (("mean", "Average"), ("p99", "P99"))
         },
         "goodput req/s": _number(common.get("Goodput"), 2),
-        "SLO": {None: "-", True: "met", False: "missed"}[report.slo_met],
+        "SLO": SLO_WORDS[report.slo_met] if report.slo else "-",
         "score": _number(report.accuracy[0].value if len(report.accuracy) == 1 else None, 2),
         "limit": "client" if report.client_limited else "-",
     }

@@ -8,4 +8,5 @@ with read_base():
 
 question = "Q: {input}\n" + CUE
 infer_cfg = generation("{description}\n\n</E>" + question, question + "{rationale}\n", 3, STOP)
+infer_cfg["sampling"] = dict(temperature=0)
 bbh_datasets = bbh_entries(infer_cfg, by_the_authors_rule)

@@ -1,6 +1,6 @@
 """MT-Bench: two-turn conversations, rated by a judge model (--judge-url).
 
-Prompt: the questions alone, at the model's own temperature (the authors set one for each category); the judge gets their prompts and reference answers
+Prompt: the questions alone, at the authors' temperature for each category; the judge gets their prompts and reference answers
 Metric: score, the mean rating from 1 to 10, with turn_1 and turn_2, overall and by category
 Rule: the first [[rating]] in each of the judge's two replies
 """
@@ -21,6 +21,10 @@ with read_base():
     from .._judge import judge_model
 
 turns = [dict(role="HUMAN", prompt="{question}"), dict(role="BOT", prompt="{answer}")]
+# From FastChat's llm_judge/common.py.
+temperature = dict(
+    writing=0.7, roleplay=0.7, extraction=0, math=0, coding=0, reasoning=0, stem=0.1, humanities=0.1, default=0.7
+)
 
 mtbench_datasets = [
     dict(
@@ -31,6 +35,7 @@ mtbench_datasets = [
         infer_cfg=dict(
             prompt_template=dict(type=MultiTurnPromptTemplate, template=dict(round=turns)),
             inferencer=dict(type=MultiTurnGenInferencer, infer_mode="every"),
+            sampling=dict(temperature=temperature),
         ),
         judge_infer_cfg=dict(
             judge_model=judge_model(),
