@@ -32,6 +32,6 @@ setup(
     package_dir=FOLDERS,
     package_data={"": ["py.typed", "*.jsonl", "*.json", "*.txt", "*.html", "*.css", "*.js"]},
     install_requires=requirements("base"),
-    extras_require={name: requirements(name) for name in ("hf", "ray", "text", "lm-eval", "modelscope", "dev")},
+    extras_require={name: requirements(name) for name in ("hf", "ray", "text", "lm-eval", "modelscope", "mcp", "dev")},
     entry_points={"console_scripts": ["ais_bench = ais_bench.benchmark.cli.main:main"]},
 )

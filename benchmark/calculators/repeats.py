@@ -16,6 +16,11 @@ def pass_at_k(samples: int, right: int, k: int) -> float:
     return 1 - comb(samples - right, k) / comb(samples, k)
 
 
+def pass_hat_k(samples: int, right: int, k: int) -> float:
+    """The chance that k samples are all right (Yao et al. 2024)."""
+    return comb(right, k) / comb(samples, k)
+
+
 def majority_right_at_k(samples: int, right: int, k: int) -> float:
     """The chance that more than half of k samples are right. AISBench prints this as cons@k."""
     ways = sum(comb(right, hits) * comb(samples - right, k - hits) for hits in range(k // 2 + 1, k + 1))

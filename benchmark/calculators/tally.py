@@ -10,7 +10,7 @@ from msgspec import Struct, structs
 
 from ..core.grades import Counts, Metric
 from .intervals import Mean
-from .repeats import consensus_at_k, majority_right_at_k, pass_at_k
+from .repeats import consensus_at_k, majority_right_at_k, pass_at_k, pass_hat_k
 
 
 class Scored(Struct, gc=False):
@@ -22,13 +22,15 @@ class Scored(Struct, gc=False):
 
 def averaged_name(metric: str, repeats: int) -> str:
     """AISBench's name for a metric that is averaged over repeats."""
-    if repeats == 1:
+    if repeats == 1 or metric == "pass^1":
         return metric
     return f"{'accuracy' if metric == 'pass@1' else metric} ({repeats} runs average)"
 
 
 class Tally:
-    def __init__(self, bounds: tuple[float, float], repeats: int, ks: Sequence[int]) -> None:
+    def __init__(self, bounds: tuple[float, float], repeats: int, ks: Sequence[int], of_episodes: bool = False) -> None:
+        """Episodes have no answers to vote on. They get pass^k, the chance that k of them all pass."""
+        self._of_episodes = of_episodes
         self.counts = Counts()
         self.pooled: list[Any] = []  # for metrics that need all samples at once
         self._repeats, self._ks = repeats, ks
@@ -62,7 +64,9 @@ class Tally:
         figures = {}
         for k in (k for k in self._ks if k <= len(samples)):
             figures[f"pass@{k}"] = pass_at_k(len(right), sum(right), k)
-            if k > 1:
+            if k > 1 and self._of_episodes:
+                figures[f"pass^{k}"] = pass_hat_k(len(right), sum(right), k)
+            elif k > 1:
                 figures[f"cons@{k}"] = consensus_at_k([sample.vote for sample in samples], right, k)
                 figures[f"majority_correct@{k}"] = majority_right_at_k(len(right), sum(right), k)
         return figures

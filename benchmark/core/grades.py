@@ -30,6 +30,7 @@ class Grade(Struct, frozen=True):
     timed_out: bool = False  # the grader gave up: counted as wrong, and shown
     failed: bool = False  # no decision was possible: the run is incomplete
     answer: str | None = None  # what to show as the answer, where the evaluator read it itself
+    unparsed: bool = False  # it is wrong for being malformed, and is counted apart
     pooled: Any = None  # its part in the evaluator's `pooled_metrics`
 
 
@@ -69,6 +70,7 @@ class Counts(Struct):
     truncated: int = 0
     rejected: int = 0
     unparsed: int = 0
+    episodes_cut: int = 0  # the truncated samples that met a limit on steps or the like, and not the output limit
     grader_timeouts: int = 0
     prompts_cut: int = 0
     prompts_shortened: int = 0  # on purpose, to a limit
@@ -109,6 +111,7 @@ class Result(Struct, frozen=True, kw_only=True):
     repeats: int = 1
     benchmark_questions: int | None = None  # set when the whole benchmark has more
     settings: str | None = None  # key of the model's settings in run.json
+    user_model: str | None = None  # the model that played the user
     max_out_len: int | None = None
     identical_repeats: bool = False
     one_reply: bool = False  # every question got the same

@@ -23,6 +23,7 @@ class Request(Struct, frozen=True):
     # When given, nothing is generated: the model scores each of these texts after the prompt.
     continuations: tuple[str, ...] = ()
     parameters: dict[str, Any] | None = None  # fields of this request alone; they outrank `generation_kwargs`
+    to: str | None = None  # the role of the partner that answers, such as "user"; None for the model under test
 
 
 class Question(Struct, frozen=True):
@@ -141,6 +142,7 @@ class Transcript(Struct, frozen=True):
     state: Json = None  # of the episode's environment, at its end
     conversation: bool = False  # its replies are stored as `turns`, even if there is only one
     prompt: Prompt | None = None  # what was sent, where the inferencer fitted the question's prompt to the model
+    ended_by: str | None = None  # the limit that cut an episode short, such as "max_steps"
 
     @property
     def last(self) -> Reply:

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from .messages import ToolCall
+from .messages import Message, ToolCall
 from .replies import Request
 
 ToolSpec = dict[str, Any]  # {"type": "function", "function": {"name": ..., "description": ..., "parameters": ...}}
@@ -29,6 +29,10 @@ def arguments_of(call: ToolCall) -> dict[str, Any] | None:
     except (msgspec.DecodeError, RecursionError):
         return None
     return arguments if isinstance(arguments, dict) else None
+
+
+def result_of(call: ToolCall, text: str, is_error: bool = False) -> Message:
+    return Message("tool", text, tool_call_id=call.id, is_error=is_error)
 
 
 def shown_calls(calls: tuple[ToolCall, ...]) -> str:

@@ -21,7 +21,7 @@ from ..openicl.prompter import Prompter
 from .base import BaseDataset
 
 Postprocess = Callable[[Any], Any]
-_ENTRY_KEYS = ("type", "abbr", "reader_cfg", "infer_cfg", "eval_cfg", "judge_infer_cfg", "n", "k", "sample")
+_ENTRY_KEYS = ("type", "abbr", "reader_cfg", "infer_cfg", "eval_cfg", "judge_infer_cfg", "partners", "n", "k", "sample")
 _INFER_KEYS = ("prompt_template", "ice_template", "retriever", "inferencer", "sampling", "system_prompt")
 _EVAL_KEYS = (
     "evaluator",
@@ -39,7 +39,20 @@ _EVAL_KEYS = (
     "ds_split",
 )
 # They decide which rows run or where they are, not how a row is scored.
-_NOT_IN_VERSION = ("abbr", "path", "n", "k", "test_range", "limit", "sample", "url", "host_ip", "host_port", "api_key")
+_NOT_IN_VERSION = (
+    "abbr",
+    "path",
+    "partners",
+    "n",
+    "k",
+    "test_range",
+    "limit",
+    "sample",
+    "url",
+    "host_ip",
+    "host_port",
+    "api_key",
+)
 _REGISTRY_OF_KEY: dict[str, Registry] = {
     "evaluator": ICL_EVALUATORS,
     "pred_postprocessor": TEXT_POSTPROCESSORS,

@@ -47,6 +47,7 @@ class Model:
     takes_parameters: bool = True  # heeds a request's `parameters`
     takes_images: bool = False
     takes_tools: bool = False  # passes on the `tools` among them, and reads calls
+    returns_tool_calls = False  # its config's key, by which AISBench's BFCL configs choose calls over text
     limit_key = ""  # the name under which the output limit is sent
     context_size: int | None = None  # tokens for prompt and reply together: the config's word, else from `discover`
     build: Mapping[str, Any] = {}  # what else the server said of the model in `discover`

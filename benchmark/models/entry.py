@@ -40,7 +40,7 @@ class RequestPolicy(Struct, frozen=True):
     context_size: Annotated[int, Meta(ge=1)] | None = None  # in tokens, for a server that does not state it
     pred_postprocessor: Any = None
     thinks_first: bool = False  # every reply begins with a thought, whose opening tag it may not show
-    returns_tool_calls: bool | None = None  # accepted: tool calls are always stored
+    returns_tool_calls: bool | None = None
     run_cfg: dict[str, Any] | None = None
     min_out_len: int | None = None
 
@@ -92,6 +92,7 @@ def build_model(cfg: dict[str, Any]) -> ModelEntry:
     with user_code(f"Building {where}"):
         model = kind(**own)
     model.given, model.context_size = own, policy.context_size
+    model.returns_tool_calls = bool(policy.returns_tool_calls)
     register_secrets(vars(model).get("headers"))  # a user's class may have made one of a key, under any name
     postprocess = TEXT_POSTPROCESSORS.bind(policy.pred_postprocessor) if policy.pred_postprocessor else None
     entry = ModelEntry(cfg, model, policy, repeats, postprocess)

@@ -133,6 +133,8 @@ def _check_jobs(target: Target) -> None:
         if job.inferencer.fits_prompts:
             fix = "For a load of long prompts, use synthetic_gen with --input-len."
             raise ConfigError(f"`{job.abbr}` measures its prompts while it runs, which would upset a load. {fix}")
+        if job.dataset.cfg.get("partners"):
+            raise ConfigError(f"`{job.abbr}` waits for a second model, so it is no load. Use another dataset.")
         job.check()
     if target.model.policy.use_timestamp:
         trace_times((job, id) for job in target.jobs for id in range(job.size))

@@ -69,14 +69,15 @@ class Steps:
         with suppress(OSError, msgspec.MsgspecError):
             self._in_order.extend(map(_from_format_1, msgspec.json.decode(self._path(".json").read_bytes())))
 
-    async def __call__(self, request: Request) -> Reply:
+    async def __call__(self, request: Request, send: Send | None = None) -> Reply:
+        """Another `send` makes a step of something else, such as a tool's result."""
         if self._in_order:
             return self._in_order.popleft()
         if self._finished and (replies := self._finished.get(_key(request))):
             return replies.popleft()
         self.write()
         try:
-            reply = await self._send(request)
+            reply = await (send or self._send)(request)
         except Exception:
             self.interrupted = True
             raise
@@ -85,6 +86,11 @@ class Steps:
             self._unwritten.append((structs.replace(request, prompt=copy(request.prompt)), reply))
             asyncio.get_running_loop().call_soon(self._write_meanwhile)
         return reply
+
+    def retract(self) -> None:
+        """Forget the reply that just came, and keep the earlier ones, so that the next attempt asks for it again."""
+        self._unwritten.clear()
+        self.interrupted = True
 
     def _write_meanwhile(self) -> None:
         if self._unwritten:

@@ -63,6 +63,7 @@ class Prediction(StoredReply, frozen=True, omit_defaults=True, kw_only=True):
     turns: list[StoredReply] = []  # every reply, where there were several
     messages: list[Message] = []
     state: Json = None
+    ended_by: str | None = None
 
     @classmethod
     def of(cls, transcript: Transcript, **sample: Any) -> Prediction:
@@ -86,6 +87,7 @@ class Prediction(StoredReply, frozen=True, omit_defaults=True, kw_only=True):
             else [],
             messages=transcript.messages,
             state=transcript.state,
+            ended_by=transcript.ended_by,
         )
 
     @property
@@ -95,4 +97,4 @@ class Prediction(StoredReply, frozen=True, omit_defaults=True, kw_only=True):
     def transcript(self) -> Transcript:
         *earlier, last = (turn.reply() for turn in self.turns or [self])
         last = structs.replace(last, usage=self.usage, model=self.model, rejected=self.rejected, error=self.error_info)
-        return Transcript([*earlier, last], self.messages, self.state)
+        return Transcript([*earlier, last], self.messages, self.state, ended_by=self.ended_by)

@@ -52,5 +52,5 @@ def deployment_notes(title: str, results: Sequence[Result]) -> Iterator[str]:
 
 def is_explained(kind: str, counts: Counts) -> bool:
     """Whether those faults account for this kind of loss, so that the usual advice would mislead."""
-    explained = {"truncated": counts.looping, "unparsed": counts.looping + counts.only_reasoning}
+    explained = {"truncated": counts.looping + counts.episodes_cut, "unparsed": counts.looping + counts.only_reasoning}
     return kind in explained and explained[kind] >= getattr(counts, kind)

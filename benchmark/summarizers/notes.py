@@ -34,12 +34,18 @@ def notes(summary: Summary) -> Iterator[str]:
         for where, counts in _affected(results, ["prompts_shortened"]):
             cut = f"{counts.prompts_shortened:,} of {counts.samples:,} prompts were cut in the middle"
             yield f"{title} on {where}: {cut}, to the protocol's limit or to --max-prompt-tokens."
+        for where, counts in _affected(results, ["episodes_cut"]):
+            cut = f"{counts.episodes_cut:,} truncated samples met a limit on an episode's steps, tokens or errors"
+            yield f"{title} on {where}: {cut}. Each prediction's `ended_by` says which."
         if unscored := [r.dataset for r in results if not r.complete and not r.counts.failed]:
             yield f"{title} on {_names(unscored)}: no score, because every sample was rejected."
         if identical := [result.dataset for result in results if result.identical_repeats and result.questions > 2]:
             yield f"{title} on {_names(identical)}: all repeats are identical. Is the temperature 0, or ignored?"
-        if len({result.settings for result in results if result.settings}) > 1:
+        if len({result.settings for result in results if result.settings and not result.user_model}) > 1:
             yield f"{title}: these datasets were answered under different model settings; run.json has them."
+        for user in dict.fromkeys(result.user_model for result in results if result.user_model):
+            datasets = _names([result.dataset for result in results if result.user_model == user])
+            yield f"{title} on {datasets}: the user was played by {user}. Compare only with scores under the same user."
         if model in summary.costs:
             yield f"{title}: the stored answers cost {summary.costs[model]:,.4f} at the configured prices."
         if model in summary.judge_costs:

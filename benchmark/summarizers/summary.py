@@ -96,5 +96,6 @@ class Summary:
             "questions": result.questions,
             **({"question_set": result.question_set} if result.question_set else {}),
             **msgspec.to_builtins(result.counts),
+            **({"user_model": result.user_model} if result.user_model else {}),
             "partial": self.coverage.get(result.dataset),
         }

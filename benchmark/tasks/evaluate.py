@@ -14,6 +14,7 @@ from ..calculators.tally import Scored, Tally, averaged_name
 from ..core.grades import Counts, Metric, Result, SampleScore
 from ..core.registry import TASKS
 from ..grading.confusion import confusion_matrix
+from ..openicl.icl_evaluator import TranscriptEvaluator
 from .grader import LONGEST_ANSWER, Grader, leading_score
 from .identity import category_name, question_key, units
 from .reading import Assessment
@@ -40,7 +41,10 @@ class OpenICLEvalTask:
         self._replies: set[int] = set()  # until two differ
 
     def _new_tally(self) -> Tally:
-        return Tally(self._bounds, self.job.repeats, self.job.dataset.k or [self.job.repeats])
+        repeats, ks = self.job.repeats, self.job.dataset.k
+        if isinstance(self.grader.reader.grading.evaluator, TranscriptEvaluator):
+            return Tally(self._bounds, repeats, ks or range(1, repeats + 1), of_episodes=True)
+        return Tally(self._bounds, repeats, ks or [repeats])
 
     def run(self, score_file: BinaryIO) -> Result:
         self.grader.prepare()
@@ -60,6 +64,7 @@ class OpenICLEvalTask:
             questions=len(self.job.ids),
             repeats=self.job.repeats,
             settings=self.job.settings or None,
+            user_model=self.job.user_model,
             max_out_len=self.job.max_out_len,
             confidential=dataset.confidential,
             answered_by=list(self._models) or list(filter(None, [self.job.asked_name])),
@@ -208,6 +213,7 @@ def _count(counts: Counts, found: Assessment) -> None:
     if found.outcome not in ("correct", "wrong"):
         outcome = found.outcome or "failed"
         setattr(counts, outcome, getattr(counts, outcome) + 1)
+    counts.episodes_cut += found.episode_cut and found.outcome == "truncated"
     counts.misread += found.misread
     counts.prompts_cut += found.prompt_cut
     counts.prompts_shortened += found.prompt_shortened

@@ -62,6 +62,7 @@ async def serve_queue(
     timetable: Timetable | None = None,
     answerer: Answerer | None = None,
     budget: Budget | None = None,
+    spare_lanes: int = 0,
 ) -> str | None:
     """Ask every sample, and store the answers. Returns what went wrong, if any sample is left."""
     failed: list[tuple[Sample, Fault]] = []
@@ -84,7 +85,7 @@ async def serve_queue(
                 with user_code(f"Inference with {model.abbr}", RunError):
                     if warmups:
                         samples, warmups = await _warmed(client, iter(samples), warmups), 0
-                    failed += await work_through(client, samples, ask)
+                    failed += await work_through(client, samples, ask, spare_lanes)
                 if client.stopped_by:
                     break
     except Fault as fault:  # the backend could not be opened

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from time import perf_counter
 from typing import Any
 
@@ -15,7 +15,7 @@ from ..config.execute import Dialect
 from ..core.errors import ConfigError, RunError
 from ..core.introspection import own_classes
 from ..core.messages import Json, Prompt, stored_prompt
-from ..core.replies import Question, Request, Send, Transcript
+from ..core.replies import Question, Reply, Request, Send, Transcript
 from ..core.tools import offers_tools
 from ..datasets.entry import DatasetEntry
 from ..models.base import require_tools
@@ -31,6 +31,7 @@ from ..store.journal import Journal, Steps
 from ..store.prediction import Prediction
 from ..store.resume import fingerprint, question_hash
 from .bulky import aside, check_images
+from .partners import Partner
 from .sampling import for_row, left_to_the_protocol
 
 
@@ -61,6 +62,8 @@ class Job:
         self.ids: Sequence[int] = range(self.size)  # the rows to ask and to score, in rising order
         self.settings = ""  # the key of the model's settings, once the served name is known
         self.asked_name = ""  # the model's name in those settings
+        self.user_model: str | None = None  # the served name of the partner that played the user
+        self.partners: dict[str, Partner] = {}  # by role
         self.listeners: list[Callable[[int, int], None]] = []  # told of each new answer
         own = own_classes(type(self.inferencer))
         self._code = source_digest(type(self.inferencer)) if any("answer" in vars(base) for base in own) else None
@@ -184,6 +187,7 @@ class Job:
             transcript = await self.inferencer.answer(send, question, repeat)
             self.store(question, its_hash, repeat, transcript, perf_counter() - began, line)
             return
+        send = partial(self._routed, send) if self.partners else send
         steps = Steps(
             self._journal,
             f"{self._stem}-{question.id}-{repeat}-{fingerprint(self.settings, its_hash)}",
@@ -199,6 +203,18 @@ class Job:
             raise
         self.store(question, its_hash, repeat, transcript, perf_counter() - began, line)
         steps.discard()
+
+    async def _routed(self, send: Send, request: Request) -> Reply:
+        if request.to is None:
+            return await send(request)
+        if request.to not in self.partners:
+            raise RunError(f"`{self.abbr}` asks a `{request.to}` model, but its `partners` has no such role.")
+        return await self.partners[request.to].ask(request)
+
+    def partner_settings(self) -> dict[str, Any]:
+        """They decide an answer as much as the model's own do."""
+        partners = self.partners.items()
+        return {f"{role} {name}": value for role, each in partners for name, value in each.entry.settings().items()}
 
     def _prepared(self, id: int) -> tuple[Question, str, _Line | None]:
         """A bulky question, with its blobs stored before it is sent. Its repeats share the work."""

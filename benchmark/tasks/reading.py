@@ -29,6 +29,7 @@ class Assessment(Struct, gc=False):
     rule: str | None = None
     span: tuple[int, int] | None = None
     cut_off: bool = False  # the output limit cut the reply, and no extractor found an answer in it
+    episode_cut: bool = False
     misread: bool = False
     prompt_cut: bool = False
     prompt_shortened: bool = False
@@ -50,7 +51,8 @@ class Assessment(Struct, gc=False):
         if grade.failed:
             self.outcome = "failed"
         elif self.outcome is None:
-            self.outcome = "correct" if grade.correct else "truncated" if self.cut_off else "wrong"
+            wrong: Outcome = "truncated" if self.cut_off else "unparsed" if grade.unparsed else "wrong"
+            self.outcome = "correct" if grade.correct else wrong
 
 
 def ending_of(job: Job, finish_reason: str | None) -> str | None:
@@ -117,16 +119,18 @@ class AnswerReader:
         if line.finish_reason and line.finish_reason != ending:
             line = structs.replace(line, finish_reason=ending)
         if job.repeats > 1 or isinstance(line.prediction, str):
-            found.reply_hash = hash((line.reasoning, str(line.prediction), str(line.tool_calls)))
+            found.reply_hash = hash((line.reasoning, str(line.prediction), str(line.tool_calls), str(line.messages)))
         if isinstance(line.prediction, str):
             found.looping = is_loop(line.prediction or line.reasoning)
             found.only_reasoning = (
                 bool(line.reasoning) and ending == "stop" and is_blank(line.prediction) and not line.tool_calls
             )
-        text = final_text(job, line, line)
+        text, found.episode_cut = final_text(job, line, line), bool(line.ended_by)
         if isinstance(self.grading.evaluator, TranscriptEvaluator):
             found.to_grade = structs.replace(line, prediction=text).transcript()
-            found.answer, found.cut_off = text or None, line.finish_reason == "length"
+            found.answer, found.cut_off = text or None, line.finish_reason == "length" or found.episode_cut
+        elif found.episode_cut:  # the model had not come to its answer
+            found.outcome = "truncated"
         else:
             self._extract(found, line, text, row)
         return found

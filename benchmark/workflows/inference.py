@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections import deque
 from collections.abc import AsyncIterator, Iterable, Iterator
+from contextlib import AsyncExitStack
 from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING
@@ -24,6 +25,7 @@ from ..store.resume import Header, adopt, index_for_scoring
 from ..tasks.infer import at_once, explain, serve_queue
 from ..tasks.job import Job, Sample
 from ..tasks.longest_first import Lengths, longest_first
+from ..tasks.partners import Partner
 from ..tasks.reading import ending_of
 from ..tasks.timetable import Timetable
 from .command import Watcher
@@ -46,6 +48,7 @@ def read_stored(jobs: Iterable[Job], manifest: Manifest) -> None:
         settings, stale = index_for_scoring(job.answers, job.wanted, job.contradicts)
         job.settings = settings or ""
         job.asked_name = str(manifest.settings.get(job.settings, {}).get("model") or "")
+        job.user_model = manifest.settings.get(job.settings, {}).get("user model")
         job.answerer.name = manifest.server(job.owner, job.settings).model
         if limit := manifest.settings.get(job.settings, {}).get("max_out_len"):
             job.max_out_len = limit
@@ -67,6 +70,8 @@ class Inference:
 
     async def prepare(self, models: list[ModelEntry]) -> list[ModelEntry]:
         """Learn the served names, and sort the stored answers. Returns the models that can be asked."""
+        if not all(await together(map(self._discover_partner, self.plan.partners_of(models)))):
+            return []
         ready = [
             model for model, found in zip(models, await together(map(self._discover, models)), strict=True) if found
         ]
@@ -87,9 +92,29 @@ class Inference:
             return False
         return True
 
-    def _resume(self, model: ModelEntry, settings: str) -> None:
-        set_aside, changes, answerer, kept_sampling = 0, [], self._answerer(model, settings), False
+    async def _discover_partner(self, partner: Partner) -> bool:
+        recorded = (each.get(f"{partner.entry.abbr} model") for each in reversed(self.manifest.settings.values()))
+        try:
+            await partner.entry.model.discover({"model": next(filter(None, recorded), None)})
+        except Fault as fault:
+            self.errors.append(explain(partner.entry, partner.with_own_flags(fault)))
+            return False
+        return True
+
+    def _settings_of(self, job: Job, of_model: str) -> str:
+        """With partners, a job has settings of its own. The server that answers is the same."""
+        if not job.partners:
+            return of_model
+        key = record_settings(self.manifest, job.model)
+        job.user_model = self.manifest.settings[key].get("user model")
+        servers = self.manifest.servers[job.model.abbr]
+        servers[key] = servers[of_model]
+        return key
+
+    def _resume(self, model: ModelEntry, of_model: str) -> None:
+        set_aside, changes, answerer, kept_sampling = 0, [], self._answerer(model, of_model), False
         for job in self.plan.jobs_of(model):
+            settings = self._settings_of(job, of_model)
             job.settings, job.answerer = settings, answerer
             job.asked_name = str(self.manifest.settings[settings].get("model") or "")
             record = self.manifest.pair(job.owner, job.abbr)
@@ -151,7 +176,10 @@ class Inference:
             self.budget.spent = stored_cost(job for model in (*models, *judges) for job in self.plan.jobs_of(model))
 
         async def answer() -> None:
-            await together(self._ask(model, activities[id(model)]) for model in models)
+            async with AsyncExitStack() as stack:
+                for partner in self.plan.partners_of(models):
+                    await stack.enter_async_context(partner.opened(self.plan.runner.connect, self.budget))
+                await together(self._ask(model, activities[id(model)]) for model in models)
             self._answering = False
 
         self._activities = list(activities.values())
@@ -209,7 +237,9 @@ class Inference:
         timetable: Timetable | None = None,
     ) -> None:
         connect, answerer = self.plan.runner.connect, self.plan.jobs_of(model)[0].answerer
-        if error := await serve_queue(model, batches, connect, activity, warmups, timetable, answerer, self.budget):
+        spare = max(job.inferencer.max_episodes for job in self.plan.jobs_of(model))
+        error = await serve_queue(model, batches, connect, activity, warmups, timetable, answerer, self.budget, spare)
+        if error:
             self.errors.append(error)
         for job in self.plan.jobs_of(model):
             lines = [

@@ -24,6 +24,7 @@ from ..tasks import OpenICLInferTask
 from ..tasks.evaluate import OpenICLEvalTask
 from ..tasks.job import Job
 from ..tasks.judge import JudgeJob
+from ..tasks.partners import Partner, cast
 from ..tasks.timetable import Timetable
 from .cost_limit import require_prices
 
@@ -44,6 +45,10 @@ class Plan:
     cut: dict[str, int] = field(default_factory=dict)
     absent: list[str] = field(default_factory=list)  # the datasets that the local data lacks
     eval_task: type[OpenICLEvalTask] = OpenICLEvalTask
+
+    def partners_of(self, models: list[ModelEntry]) -> list[Partner]:
+        jobs = (job for model in models for job in self.jobs_of(model))
+        return list(dict.fromkeys(partner for job in jobs for partner in job.partners.values()))
 
     def jobs_of(self, model: ModelEntry) -> list[Job]:
         return [job for job in (*self.jobs, *self.judges.values()) if job.model is model]
@@ -109,6 +114,8 @@ def make_plan(config: Config, options: Options, stored: Manifest | None = None) 
                 f"`{dataset_abbr}` has {size}, and the limit is {_MOST_SAMPLES:,} in all. Lower --repeats."
             )
         jobs.append(Job(model, dataset, repeats))
+    if not stored:
+        _cast_partners(jobs)
     judges = _judge_jobs(jobs, runner) if options.mode != "infer" else {}
     for job in (*jobs, *judges.values()):
         job.check()
@@ -144,6 +151,16 @@ def _task_class(stage: dict[str, Any], ours: type[Task]) -> type[Task]:
         raise ConfigError(f"The `task` of that runner must be {ours.__name__} or a subclass, not {kind.__name__}.")
     check_keys(keys, _AISBENCH_TASK_KEYS, f"the task {kind.__name__}")
     return kind
+
+
+def _cast_partners(jobs: list[Job]) -> None:
+    built: list[Partner] = []
+    for job in jobs:
+        job.partners = cast(job.abbr, job.dataset.cfg.get("partners") or {}, built)
+    for partner in built:
+        if isinstance(partner.entry.model, ServiceModel):
+            partner.entry.model.withhold_shared_key(job.model.model for job in jobs)
+        partner.entry.model.require_complete()
 
 
 def _judge_jobs(jobs: list[Job], runner: LocalRunner) -> dict[Job, JudgeJob]:

@@ -14,8 +14,8 @@ class OwnData:
 
     custom_dataset_path: str | None = flag("questions in CSV, TSV, JSON Lines, JSON, xlsx or Parquet", metavar="FILE")
     custom_dataset_data_type: str | None = flag(
-        "how to ask and grade (default: mcq with options, json for objects, else qa)",
-        choices=("mcq", "qa", "number", "math", "label", "json"),
+        "how to ask and grade (default: mcq with options, json for objects, tools with tools, else qa)",
+        choices=("mcq", "qa", "number", "math", "label", "json", "tools"),
     )
     custom_dataset_columns: Any = flag(
         "your column names: question=Prompt answer=Label A=opt1", nargs="+", metavar="MEANING=COLUMN"

@@ -13,6 +13,7 @@ from ...core.grades import Row
 from .cells import RowError, choice_list, json_object, message_list, output_limit, paragraphs, structured
 from .image_cells import image_list, with_image_references
 from .records import QUESTION_NAMES, DataFile, Header, as_text, column_key
+from .tool_cells import tool_list
 
 
 class Column(NamedTuple):
@@ -48,6 +49,10 @@ COLUMNS: dict[str, Column] = {
     "images": Column(("images", "image", "image_path", "image_url", "img", "图片"), "prompt", image_list),
     "schema": Column(("schema", "json_schema"), "other", lambda cell, _: structured(cell)),
     "response_format": Column(("response_format",), "request", lambda cell, _: json_object("response_format", cell)),
+    "tools": Column(("tools",), "request", lambda cell, _: tool_list(cell)),
+    "tool_choice": Column(("tool_choice",), "request", lambda cell, _: structured(as_text(cell).strip())),
+    "tool_calls": Column(("tool_calls", "expected_tool_calls"), "other", lambda cell, _: cell),
+    "should_call_tool": Column(("should_call_tool",), "other", lambda cell, _: cell),
 }
 _OF_A_HEADER = ("question", "messages", "answer", "choices", "category", "max_out_len", *ascii_uppercase)
 
@@ -139,8 +144,9 @@ class Layout:
             if shows_images:
                 row["images"] = []  # none beside those of its messages
             if messages[-1]["role"] == "assistant":  # as in fine-tuning files, the reply is the reference
-                reply = messages.pop().get("content")
-                answer = reply if answer in (None, "") else answer
+                reply = messages.pop()
+                answer = reply.get("content") if answer in (None, "") else answer
+                row |= {"tool_calls": reply["tool_calls"]} if reply.get("tool_calls") else {}
             if not messages or messages[-1]["role"] not in ("user", "tool"):
                 raise RowError("`messages` must end with the user's turn, or with one reference reply after it.")
         elif (position := self.messages if self.question is None else self.question) is not None:
@@ -148,5 +154,6 @@ class Layout:
             if not text.strip():
                 raise RowError(f"`{self.header[position]}` is empty. Fill it in, or delete the row.")
         for meaning, position, read in self._cells:
-            row[meaning] = read(values[position], self._file)
+            if meaning != "tool_calls" or not row.get(meaning):  # a closing message may have given them
+                row[meaning] = read(values[position], self._file)
         return row, answer

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from ...core.errors import ConfigError, check_keys, suggestion
 from ...core.redaction import log
-from ...core.registry import LOAD_DATASET, check_arguments
+from ...core.registry import ICL_EVALUATORS, LOAD_DATASET, check_arguments
+from ...openicl.icl_evaluator import TranscriptEvaluator
 from ...openicl.table import Table
 from ..base import Benchmark
 from ..utils.datasets import get_data_path
@@ -119,7 +120,7 @@ class QuestionFile(Benchmark):
             prompt["images"] = True
         if fields := [name for name, column in self._columns.items() if column.use == "request" and name in columns]:
             prompt["fields"] = fields
-        entry: dict[str, Any] = {key: cfg[key] for key in ("abbr", "type", "path", "n", "k") if key in cfg}
+        entry: dict[str, Any] = {key: cfg[key] for key in ("abbr", "type", "path", "partners", "n", "k") if key in cfg}
         if judging := cfg.get("judge_infer_cfg"):
             our_judging, grading = self._judging(prompt.get("choices", False))
             entry["judge_infer_cfg"] = judging | our_judging if self._rubric else our_judging | judging
@@ -128,6 +129,8 @@ class QuestionFile(Benchmark):
         eval_cfg = cfg.get("eval_cfg") or {}
         entry["infer_cfg"] = {"prompt_template": prompt, **(cfg.get("infer_cfg") or {})}
         entry["eval_cfg"] = ({} if "evaluator" in eval_cfg else grading) | eval_cfg
+        if "evaluator" in eval_cfg and issubclass(ICL_EVALUATORS.split(eval_cfg["evaluator"])[0], TranscriptEvaluator):
+            self.unscorable = None  # it may need no reference
         if "category" in columns:
             entry["eval_cfg"].setdefault("group_by", "category")
         ours = entry["infer_cfg"]["prompt_template"] is prompt

@@ -75,16 +75,20 @@ class Client:
         rate = (policy.request_rate or 0) * paced
         self.gate = Gate(self._capacity.limit if self._capacity else window or 1, rate)
         self._flights = Flights(backend, policy)
+        self.asking = 0  # requests that are in flight, or wait for their turn
         self._deciding = 0  # lanes that hold an unusable reply, and wait for the others
         self._room, self._answerer = Room(self._ask), answerer
         self._account = Account(budget, policy.prices) if budget and policy.prices else None
 
     async def ask(self, request: Request) -> Reply:
         """Raises `Fault` when the sample has used up its attempts, and `Stopped` when the endpoint has."""
+        self.asking += 1
         try:
             return await self._ask(request)
         except NoRoom as refusal:
             return await self._room.ask(request, refusal)
+        finally:
+            self.asking -= 1
 
     async def _ask(self, request: Request) -> Reply:
         failures = used = stalls = 0

@@ -12,21 +12,25 @@ from .faults import Fault, Stopped
 
 Item = TypeVar("Item")
 _TICK_SECONDS = 0.1
+_FILL_SECONDS = 0.01
 _FRUITLESS_ATTEMPTS = 8  # in passes with no progress; at 20% errors, 1 sample in 10^7 fails them all
 
 
 async def work_through(
-    client: Client, items: Iterable[Item], handle: Callable[[Item], Awaitable[None]]
+    client: Client, items: Iterable[Item], handle: Callable[[Item], Awaitable[None]], spare: int = 0
 ) -> list[tuple[Item, Fault]]:
-    """Handle every item, unless the client stops. Returns the items that failed for good."""
-    failed = await _Pass(client, iter(items), handle).run()
+    """Handle every item, unless the client stops. Returns the items that failed for good.
+
+    Up to `spare` further items are begun while others wait for something else than the client, such as a tool.
+    """
+    failed = await _Pass(client, iter(items), handle).run(spare)
     client.retrying, fruitless = True, 0
     while not client.stopped_by and fruitless < math.ceil(_FRUITLESS_ATTEMPTS / client.attempts):
         if not (again := [item for item, fault in failed if worth_another_pass(fault)]):
             break
         await asyncio.sleep(0.25 * 2 ** min(fruitless, 2))
         client.activity.failed -= len(again)
-        failed_again = await _Pass(client, iter(again), handle).run()
+        failed_again = await _Pass(client, iter(again), handle).run(spare)
         fruitless = fruitless + 1 if len(failed_again) == len(again) else 0
         failed = [(item, fault) for item, fault in failed if not worth_another_pass(fault)] + failed_again
     client.retrying = False
@@ -42,7 +46,8 @@ class _Pass(Generic[Item]):
         self.lanes: set[asyncio.Task[None]] = set()
         self.finished: asyncio.Future[None] = asyncio.get_running_loop().create_future()
 
-    async def run(self) -> list[tuple[Item, Fault]]:
+    async def run(self, spare: int) -> list[tuple[Item, Fault]]:
+        filler = asyncio.create_task(self._fill(spare))
         try:
             self._add_lanes()
             while self.lanes and not self.finished.done():
@@ -55,13 +60,19 @@ class _Pass(Generic[Item]):
                 self.finished.result()
         finally:
             self.finished.cancel()
+            filler.cancel()
             for lane in self.lanes:
                 lane.cancel()
             await asyncio.gather(*self.lanes, return_exceptions=True)
         return self.failed
 
-    def _add_lanes(self) -> None:
-        while len(self.lanes) < self.client.gate.limit and not (self.client.stopped_by or self.finished.done()):
+    async def _fill(self, spare: int) -> None:
+        while spare:
+            await asyncio.sleep(_FILL_SECONDS)
+            self._add_lanes(min(spare, len(self.lanes) - self.client.asking))
+
+    def _add_lanes(self, extra: int = 0) -> None:
+        while len(self.lanes) < self.client.gate.limit + extra and not (self.client.stopped_by or self.finished.done()):
             if (item := next(self.items, None)) is None:
                 return
             lane = asyncio.create_task(self._lane(item))

@@ -12,6 +12,7 @@ from .icl_text_evaluator import (
     SquadEvaluator,
 )
 from .math_evaluator import MATHEvaluator
+from .tool_call_evaluator import ToolCallEvaluator
 
 __all__ = [
     "AccEvaluator",
@@ -28,5 +29,6 @@ __all__ = [
     "RougeEvaluator",
     "SampleEvaluator",
     "SquadEvaluator",
+    "ToolCallEvaluator",
     "TranscriptEvaluator",
 ]

@@ -12,6 +12,7 @@ class BaseInferencer:
     """Renders a row as a question, and gets the transcript of one sample of it."""
 
     mode = "gen"  # the summary's `mode` column
+    max_episodes = 0  # how many samples may be waiting for tools or partners, beside those that ask the model
     fits_prompts = False  # `answer` gives the prompt its final length, and returns it in the transcript
 
     def __init__(

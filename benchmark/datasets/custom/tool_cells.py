@@ -1,0 +1,52 @@
+"""Reads the cells that hold tools and calls. Each comes out in OpenAI's chat form."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ...core.messages import tool_call_from_openai
+from ...core.tools import ToolSpec, arguments_of, tool_spec
+from ...grading.json_values import schema_fault
+from .cells import RowError, shown, structured
+from .records import as_text
+
+
+def _objects(name: str, cell: Any, example: str) -> list[dict[str, Any]]:
+    """A list of objects, or one. Each may have its fields under `function`."""
+    found = structured(cell) if as_text(cell).strip() else None
+    items = [found] if isinstance(found, dict) else [] if found is None else found
+    if isinstance(items, list) and all(isinstance(item, dict) for item in items):
+        functions = [item.get("function") or item for item in items]
+        if all(isinstance(each, dict) and each.get("name") and isinstance(each["name"], str) for each in functions):
+            return functions
+    raise RowError(f"`{name}` is {shown(cell)}. Write a JSON list such as [{example}].")
+
+
+def tool_list(cell: Any) -> list[ToolSpec]:
+    """Also in the flat forms of the Responses API and of Anthropic."""
+    if "{" not in as_text(cell):
+        return []  # a column of words that happens to have this name
+    tools = []
+    for given in _objects("tools", cell, '{"name": "f", "description": "...", "parameters": {...}}'):
+        function = {"parameters" if key == "input_schema" else key: value for key, value in given.items()}
+        function = {key: value for key, value in function.items() if key != "type" and value is not None}
+        schema = function.get("parameters", {})
+        if fault := schema_fault(schema) if isinstance(schema, dict) else "it is not an object":
+            raise RowError(f"`parameters` of the tool `{function['name']}` is not a usable JSON Schema: {fault}.")
+        tools.append(tool_spec(function))
+    return tools
+
+
+def expected_calls(cell: Any, tools: list[ToolSpec]) -> list[dict[str, Any]]:
+    calls = []
+    for given in _objects("tool_calls", cell, '{"name": "f", "arguments": {"x": 1}}'):
+        name = given["name"]
+        if unknown := given.keys() - {"name", "arguments", "input", "id", "call_id", "type"}:
+            raise RowError(f"the expected call of `{name}` has `{min(unknown)}`. Put its arguments in `arguments`.")
+        function = {"name": name, "arguments": given.get("arguments", given.get("input"))}
+        if (arguments := arguments_of(tool_call_from_openai({"function": function}))) is None:
+            raise RowError(f"the expected arguments of `{name}` are not a JSON object.")
+        if all(tool["function"]["name"] != name for tool in tools):
+            raise RowError(f"it expects a call of `{name}`, which is not among its `tools`.")
+        calls.append({"function": {"name": name, "arguments": arguments}})
+    return calls

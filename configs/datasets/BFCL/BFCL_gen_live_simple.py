@@ -1,0 +1,8 @@
+"""BFCL v3: the category live_simple."""
+
+from mmengine.config import read_base
+
+with read_base():
+    from ._bfcl import version_3
+
+bfcl_datasets = version_3("live_simple")
