@@ -11,6 +11,7 @@ from aiohttp import web
 from PIL import Image
 from pyarrow import parquet
 from support.pictures import data_url, images_in, picture
+from support.server import Server
 
 CHAT = ("--models", "vllm_api_general_chat")
 PNG, JPEG = picture(1), picture(2, "JPEG")
@@ -122,3 +123,17 @@ def test_a_load_test_makes_up_new_images_for_every_request(bench, serve):
     shown = [Image.open(io.BytesIO(data)) for asked in server.asked for data in images_in(asked)]
     assert len(shown) == 3 * len(server.asked) >= 12 and {image.size for image in shown} == {(64, 48)}
     assert len({image.convert("RGB").tobytes() for image in shown}) == len(shown)
+
+
+def test_webp_goes_as_it_is_but_to_llama_server(bench, serve):
+    class Llama(Server):
+        async def _handle(self, request):
+            if request.path.endswith("/models"):
+                return web.json_response({"data": [{"id": "m", "owned_by": "llamacpp"}]})
+            return await super()._handle(request)
+
+    file, servers = own_file(bench, dict(image=data_url(picture(3, "WEBP")))), [serve(), Llama()]
+    for server in servers:
+        bench(*CHAT, "--url", server.url, *file)
+    servers[1].stop()
+    assert [Image.open(io.BytesIO(images_in(server.asked[-1])[0])).format for server in servers] == ["WEBP", "PNG"]

@@ -102,6 +102,14 @@ def image_of(reference: Any) -> Image:
     return _known.get(reference) or Image("", reference)
 
 
+def as_png(image: Image) -> Image:
+    """For a server that lacks the image's own format."""
+    import PIL.Image
+
+    with PIL.Image.open(image.source) as picture:
+        return image_of(_png(picture))
+
+
 def noise_reference(size: str) -> str:
     if not re.fullmatch(r"[1-9]\d{0,3}x[1-9]\d{0,3}", str(size)):
         raise ConfigError(f"`{size}` is not a size in pixels, such as 1024x768.")
@@ -176,15 +184,19 @@ def _sendable(data: bytes) -> tuple[bytes, str]:
         warnings.simplefilter("ignore")  # of odd metadata, and of many pixels: too many still raise
         with PIL.Image.open(io.BytesIO(data), formats=_READ_FORMATS) as picture:
             if not (format := _SENT_AS_IS.get(picture.format or "")):
-                plain = picture if picture.mode in ("1", "L", "I;16", "P", "RGB", "RGBA") else picture.convert("RGB")
-                plain.save(png := io.BytesIO(), "PNG")
-                return png.getvalue(), "png"
+                return _png(picture), "png"
             # Decoding takes ten times as long as all the rest, so it is done only where nothing quicker tells.
             if format == "png":
                 picture.verify()
             elif not (format == "jpeg" and data.endswith(b"\xff\xd9")):
                 picture.load()
     return data, format
+
+
+def _png(picture: Any) -> bytes:
+    plain = picture if picture.mode in ("1", "L", "LA", "I;16", "P", "RGB", "RGBA") else picture.convert("RGB")
+    plain.save(png := io.BytesIO(), "PNG", compress_level=1)
+    return png.getvalue()
 
 
 @cache

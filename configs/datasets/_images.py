@@ -2,6 +2,7 @@
 
 from ais_bench.benchmark.openicl.icl_image_template import ImagePromptTemplate
 from ais_bench.benchmark.openicl.icl_inferencer import GenInferencer
+from ais_bench.benchmark.openicl.icl_mm_prompt_template import MMPromptTemplate
 from ais_bench.benchmark.openicl.icl_retriever import ZeroRetriever
 
 
@@ -13,3 +14,10 @@ def showing_images(prompt: str, place: str = "marks", begin=()) -> dict:
         retriever=dict(type=ZeroRetriever),
         inferencer=dict(type=GenInferencer),
     )
+
+
+def as_aisbench() -> dict:
+    """An `infer_cfg` in which an image replaces every one of its marks."""
+    parts = dict(text=dict(type="text", text="{question}"), image=dict(type="image_url", image_url=dict(url="{image}")))
+    template = dict(round=[dict(role="HUMAN", prompt_mm=parts)])
+    return dict(showing_images(""), prompt_template=dict(type=MMPromptTemplate, template=template))

@@ -1,10 +1,25 @@
-"""A message's text and images, in the forms of the APIs that are not OpenAI's chat."""
+"""A message's text and images, in the forms that services take."""
 
 from __future__ import annotations
 
 from typing import Any
 
-from ...core.messages import Message, Text
+from msgspec import structs
+
+from ...core.images import Image, as_png
+from ...core.messages import Message, Prompt, Text, as_messages, images_of
+
+
+def without_webp(prompt: Prompt) -> Prompt:
+    """llama.cpp cannot read it."""
+    if not (pngs := {image: as_png(image) for image in images_of(prompt) if image.format == "webp"}):
+        return prompt
+    return [
+        structs.replace(message, content=tuple(pngs.get(p, p) if isinstance(p, Image) else p for p in message.content))
+        if isinstance(message.content, tuple)
+        else message
+        for message in as_messages(prompt)
+    ]
 
 
 def responses_content(message: Message) -> str | list[dict[str, Any]]:

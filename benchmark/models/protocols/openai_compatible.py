@@ -21,6 +21,7 @@ from . import ollama
 from .chat_tools import WholeMessageReader
 from .counts import count
 from .diagnosis import server_words
+from .image_parts import without_webp
 from .likelihood import text_to_score
 from .openai_wire import EchoReader, OpenAIReader
 from .service import ServiceModel
@@ -175,7 +176,8 @@ class VLLMCustomAPIChat(VLLMCustomAPI):
     takes_stop = False  # a chat template may open a thought that no reply shows
 
     def prompt_fields(self, request: Request) -> dict[str, Any]:
-        return {"messages": openai_messages(request.prompt)}
+        is_llama_cpp = self.build.get("owned_by") == "llamacpp"
+        return {"messages": openai_messages(without_webp(request.prompt) if is_llama_cpp else request.prompt)}
 
     def reader(self, request: Request) -> Reader:
         return WholeMessageReader() if offers_tools(request) else super().reader(request)

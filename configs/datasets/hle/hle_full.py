@@ -1,4 +1,8 @@
-"""Humanity's Last Exam, all 2,500 questions, with their images. It needs a vision model, and a judge (--judge-url)."""
+"""Humanity's Last Exam, all 2,500 questions, with their images. It needs a vision model, and a judge (--judge-url).
+
+Prompt: the authors' system prompt, then the question and its image
+Metric: as in `hle`
+"""
 
 from mmengine.config import read_base
 
