@@ -13,6 +13,7 @@ from .naming import follow_the_model, named_after_their_model
 from .options import Options, flag_name
 from .options.run import FOR_EACH_SERVER, SAMPLING_KEYS
 from .own_data import LOADER
+from .partners import override_partners
 from .servers import on_each_server
 
 Entry = dict[str, Any]
@@ -22,7 +23,11 @@ _SUBSET_KEYS = ("name", "category", "lang", "abbr")
 
 
 def apply_overrides(values: Entry, options: Options, top_level_keys: Sequence[str]) -> None:
-    for option, addresses in (("url", options.urls), ("judge_url", [options.judge_url])):
+    for option, addresses in (
+        ("url", options.urls),
+        ("judge_url", [options.judge_url]),
+        ("user_url", [options.user_url]),
+    ):
         if "" in addresses:  # the default address would answer in its place
             raise ConfigError(f"{flag_name(option)} is empty. If it comes from a shell variable, set that.")
     abbr_is_given = any(path.endswith(".abbr") for path in options.cfg_options or ())
@@ -35,7 +40,7 @@ def apply_overrides(values: Entry, options: Options, top_level_keys: Sequence[st
             holder["models"] = _named(holder["models"], options.model_name)
     if subsets := options.subsets or values.get("subsets"):
         values["subsets"], values["datasets"] = subsets, _select(values["datasets"], subsets)
-    judged = any(dataset.get("judge_infer_cfg") for dataset in values["datasets"])
+    judged = any(each.get("judge_infer_cfg") or "judge" in (each.get("partners") or ()) for each in values["datasets"])
     for option in ("judge_url", "judge_model", "judge_model_name", "judge_api_key"):
         if getattr(options, option) and not judged:
             fix = "For your own file, give --judge-url and --custom-dataset-data-type qa."
@@ -45,6 +50,7 @@ def apply_overrides(values: Entry, options: Options, top_level_keys: Sequence[st
     for dataset in values["datasets"]:
         _override_dataset(dataset, options)
     apply_lengths(values["datasets"], options)
+    override_partners(values["datasets"], options)
     for path, value in (options.cfg_options or {}).items():
         keys = path.split(".")
         check_keys(keys[:1], top_level_keys, "--cfg-options (a model's key is written models.0.KEY)")

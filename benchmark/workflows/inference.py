@@ -105,7 +105,7 @@ class Inference:
         """With partners, a job has settings of its own. The server that answers is the same."""
         if not job.partners:
             return of_model
-        key = record_settings(self.manifest, job.model)
+        key = record_settings(self.manifest, job.model, job.partner_settings())
         job.user_model = self.manifest.settings[key].get("user model")
         servers = self.manifest.servers[job.model.abbr]
         servers[key] = servers[of_model]

@@ -147,9 +147,9 @@ def record_invocation(
     manifest.write(folder)
 
 
-def record_settings(manifest: Manifest, model: ModelEntry) -> str:
+def record_settings(manifest: Manifest, model: ModelEntry, partners: dict[str, Any] | None = None) -> str:
     """Returns their key, which begins the fingerprint of each answer."""
-    settings = model.settings()
+    settings = model.settings() | (partners or {})
     same = (key for key, known in manifest.settings.items() if known == settings)  # 0 equals 0.0
     manifest.settings[key := next(same, digest(settings, 8))] = settings
     return key

@@ -38,6 +38,16 @@ def delta(text, finish=None):
     return chunk(json.dumps({**HEAD, "object": "chat.completion.chunk", "choices": [choice]}))
 
 
+def call(asked):
+    function = {"name": asked["tools"][0]["function"]["name"], "arguments": "{}"}
+    calls = [{"id": f"c{len(asked['messages'])}", "type": "function", "function": function}]
+    return {
+        "index": 0,
+        "message": {"role": "assistant", "content": None, "tool_calls": calls},
+        "finish_reason": "tool_calls",
+    }
+
+
 WORD_EVENT = delta(WORD)
 
 
@@ -80,6 +90,8 @@ class Server:
                 began = time.perf_counter()
                 if asked.get("stream"):
                     await self.stream(writer, answer, usage, arrived)
+                elif asked.get("tools") and sum(m["role"] == "tool" for m in asked["messages"]) < self.options.calls:
+                    writer.write(whole({**HEAD, "object": "chat.completion", "choices": [call(asked)], "usage": usage}))
                 else:
                     await self.reply(writer, answer, usage)
                 stats["busy_seconds"] += time.perf_counter() - began
@@ -127,5 +139,6 @@ if __name__ == "__main__":
     parser.add_argument("--jitter", type=float, default=0, help="and between replies to one question")
     parser.add_argument("--ttft", type=float, default=0, help="seconds before the first token")
     parser.add_argument("--itl", type=float, default=0, help="seconds between tokens")
+    parser.add_argument("--calls", type=int, default=0, help="whole replies that call the first tool, before an answer")
     parser.add_argument("--lifetime", type=float, default=3600, help="seconds until it stops by itself")
     uvloop.run(serve(parser.parse_args()))

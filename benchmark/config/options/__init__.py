@@ -23,6 +23,7 @@ from .long_context import LongContext
 from .perf import LoadTest
 from .run import FOR_EACH_SERVER, Execution, JudgeOverrides, Lookup, ModelOverrides, Selection
 from .surplus import refuse_surplus
+from .user import SimulatedUser
 
 KEY_VARIABLE = "AIS_BENCH_API_KEY"
 
@@ -34,6 +35,7 @@ class Options(
     LongContext,
     ModelOverrides,
     JudgeOverrides,
+    SimulatedUser,
     CodeGrading,
     Execution,
     LoadTest,
