@@ -172,3 +172,22 @@ def test_recorded_mathvision(bench, serve, data):
         row["id"] for row, ours in zip(recorded, outcomes, strict=True) if row["correct"] != (ours == "correct")
     }
     assert differing <= {"859", "1571", "2543", "2634", "2822", "2903", "2954", "3013"}
+
+
+@pytest.mark.parametrize(
+    ("name", "rows"), [("mmmu_gen", 14), ("mmmu_pro_options10_cot_gen", 2), ("mathvision_gen", 10)]
+)
+def test_aisbenchs_names_run_on_its_layouts(bench, serve, data, name, rows):
+    image = data_url(picture()).partition(",")[2]
+    tsv = f"index\timage\tquestion\tA\tB\tanswer\n1\t{image}\tIs <image 1> x?\tx\ty\tA\n2\t1\tWho?\tx\ty\tB\n"
+    bench.write("mmmu_pro/MMMU_Pro_10c.tsv", tsv)
+    links = {
+        "mmmu/validation.parquet": "mmmu_pro/standard10_rebuilt.parquet",
+        "mathvision/test.tsv": "mathvision/testmini_rebuilt.tsv",
+    }
+    for link, target in links.items():
+        (bench.folder / link).parent.mkdir()
+        (bench.folder / link).symlink_to(data / target)
+    server = serve()
+    bench(*CHAT, "--url", server.url, "--datasets", name, "--data-dir", bench.folder)
+    assert len(server.asked) == rows and all(map(images_in, server.asked))

@@ -44,6 +44,7 @@ class MMPromptTemplate(PromptTemplate):
         self._detail = url.get("detail") if isinstance(url, Mapping) else None
         plain = [{"role": turn.get("role"), "prompt": _HERE} if "prompt_mm" in turn else turn for turn in turns]
         super().__init__({**template, "round": plain}, ice_token, sep_token)
+        self.columns = self.columns | {"content"}
 
     def render(self, row: Row, examples: Dialogue = "", label: Any = None) -> Dialogue:
         return self._with_parts(super().render(row, examples, label), row)

@@ -71,7 +71,8 @@ def _question(record: Row) -> Row:
     in_id = _SUBJECT_IN_ID.fullmatch(str(record.get("id")))
     subject = record.get("subject") or record.get("category") or (in_id and in_id[1])
     kept = {name: record.get(name, "") for name in ("id", "question", "options", "images", "answer")}
-    return kept | {"subject": subject, "precision": _DECIMALS}
+    # AISBench's configs tell questions apart by `image`.
+    return kept | {"image": record["images"][-1], "subject": subject, "precision": _DECIMALS}
 
 
 @LOAD_DATASET.register_module()

@@ -12,5 +12,5 @@ mathvision_datasets[0].update(
     open_prompt_template="{question}\nPlease reason step by step, and put your final answer within \\boxed{{}} without units.",
     option_form="{letter}) {option}",
     hide_bare_letters=False,
-    infer_cfg=as_aisbench(),
 )
+mathvision_datasets[0]["infer_cfg"] = as_aisbench()
