@@ -301,6 +301,7 @@ def test_stop_words_end_the_answer_and_never_the_reasoning():
     "special, reply",
     [
         (["[THINK]", "[/THINK]"], "[THINK]a.b[/THINK]c.d"),
+        (["<|channel>", "<channel|>"], "<|channel>thoughta.b<channel|>c.d"),
         (["<|channel|>", "<|message|>"], "<|channel|>analysis<|message|>a.b<turn><|channel|>final<|message|>c.d"),
     ],
 )

@@ -14,6 +14,7 @@ from ..core.errors import ConfigError
 from ..core.grades import Grade, Row
 from ..core.registry import ICL_EVALUATORS, LOAD_DATASET
 from ..grading.extracted import Extracted
+from ..grading.overlap import answer_tokens
 from ..grading.short_answer import extract_short_answer
 from ..openicl.icl_evaluator import SampleEvaluator
 from .base import Benchmark, Rows
@@ -23,7 +24,7 @@ from .utils.files import json_document, typed_rows
 
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 _ARTICLES = ("a", "an", "the")
-_AROUND_A_NUMBER = re.compile(r"(?<=\d)(?:\\?%|,(?! ))|\$(?=\d)")
+_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 _BETWEEN_SPANS = re.compile(r"[,;] (?:and )?| and | & ")
 
 
@@ -100,28 +101,24 @@ class DropOpenAIDataset(Benchmark):
     rows = staticmethod(_rows)
 
 
-def _words(text: str) -> list[str | float]:
+def _words(text: str) -> list[str]:
     """DROP's normal form: lower case, cut at hyphens, without punctuation and articles, numbers by value."""
-    words: list[str | float] = []
-    for token in re.split(r"[\s-]", text.lower()):
-        bare = token.translate(_NO_PUNCTUATION)
-        if re.fullmatch(r"\+?(?:\d+(?:\.\d*)?|\.\d+)", token):
-            words.append(float(token))
-        elif bare.isdecimal():
-            words.append(float(bare))
-        elif bare and bare not in _ARTICLES:
-            words.append(bare)
-    return words
+    return answer_tokens(text, _between_numbers)
 
 
-def _spans(text: str) -> Counter[tuple[str | float, ...]]:
+def _between_numbers(text: str) -> list[str]:
+    words = (token.translate(_NO_PUNCTUATION) for token in re.split(r"[\s-]", text))
+    return [word.lstrip("0") or "0" if word.isdecimal() else word for word in words if word and word not in _ARTICLES]
+
+
+def _spans(text: str) -> Counter[tuple[str, ...]]:
     """The items of an answer, whose order does not count. The data file has them joined by "and"."""
     return Counter(filter(None, (tuple(_words(span)) for span in _BETWEEN_SPANS.split(text))))
 
 
-def _f1(given: set[str | float], gold: set[str | float]) -> float:
+def _f1(given: set[str], gold: set[str]) -> float:
     """An answer that has none of the gold's numbers earns nothing for its other words."""
-    numbers = {word for word in gold if isinstance(word, float)}
+    numbers = {word for word in gold if _NUMBER.fullmatch(word)}
     if numbers and not numbers & given:
         return 0.0
     return 2 * len(given & gold) / (len(given) + len(gold)) if given or gold else 1.0
@@ -136,8 +133,8 @@ class DropOpenAIEvaluator(SampleEvaluator):
     def grade(self, answer: Any, reference: Any, row: Row) -> Grade:
         if not isinstance(answer, Extracted):  # AISBench's configs have no postprocessor
             answer = extract_short_answer(answer) or answer
-        # The authors' script reads "74.3%" as 743, because it drops the point along with the sign.
-        given, *golds = (_AROUND_A_NUMBER.sub("", text) for text in (answer, *reference.split("|")))
+        # The authors' script reads "74.3%" as 743 and -8 as 8. Here a number keeps its value.
+        given, golds = answer, reference.split("|")
         words, spans = _words(given), _spans(given)
         exact = any(words == _words(gold) or (spans and spans == _spans(gold)) for gold in golds)
         f1 = 1.0 if exact else max(_f1({*words}, {*_words(gold)}) for gold in golds)

@@ -18,7 +18,7 @@ from ..core.errors import ConfigError
 from ..core.grades import Grade, Row
 from ..core.registry import ICL_EVALUATORS, LOAD_DATASET
 from ..grading.extracted import Extracted
-from ..grading.overlap import best_overlap
+from ..grading.overlap import best_overlap, squad_tokens
 from ..grading.short_answer import extract_short_answer
 from ..openicl.icl_evaluator import SampleEvaluator
 from .base import Benchmark, Rows, Splits
@@ -128,7 +128,7 @@ class TriviaQAEvaluator(SampleEvaluator):
     def grade(self, answer: Any, reference: Any, row: Row) -> Grade:
         if not isinstance(answer, Extracted):  # AISBench's config has no postprocessor
             answer = extract_short_answer(answer) or answer.strip().partition("\n")[0]
-        exact, f1 = best_overlap(_spaced(answer), map(_spaced, reference))
+        exact, f1 = best_overlap(_spaced(answer), map(_spaced, reference), squad_tokens)
         return Grade(exact, {"score": 100.0 * exact, "f1": 100 * f1})
 
 

@@ -96,7 +96,7 @@ class _Reader:
         return None if found is UNDECIDED and self._in_passing else found  # "A, B and C fail. D is correct"
 
     def _endorsed(self) -> Extracted | None:
-        return self._in_passing[0] if len(set(self._in_passing)) == 1 else None
+        return self._in_passing[0] if len(set(self._in_passing)) == 1 and not gives_up(self.text) else None
 
     def _closing(self) -> Extracted | None:
         """A reply with no statement may end on its option, or name just one in its conclusion or in bold."""
@@ -108,7 +108,7 @@ class _Reader:
         if line and opening and phrases.LABEL_END.match(text, opening.end()):
             at = opening.start("letter")
             alone = text[at].isupper() and {item[1] for item in phrases.LIST_ITEM.finditer(text)} <= {text[at]}
-            if phrases.BARE_LINE.match(text, at + 1) or (alone and not phrases.REJECTION.search(text, at)):
+            if phrases.BARE_LINE.match(text, at + 1) or (alone and not phrases.JUDGED_WRONG.search(text, at)):
                 return self._answer(at, "closing letter", stated=False)
         concludes = not (phrases.LIST_ITEM.match(text, max(0, line - 1)) or text.endswith("?"))
         places = [self._only(named, *last_sentence(text)) for named in (phrases.CONCLUSION, phrases.LABELLED)]

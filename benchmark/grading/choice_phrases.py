@@ -22,7 +22,7 @@ MARKER = pattern(
         rf"(?<![a-z/])(?:answers?|ans|my choice|{_BEST}[ _](?:options?|choices?|letter|one|statement|response))"
         + f"(?![a-z]){ANSWER_NOTE}"
         + either(
-            r"[*_\"'\]} ]{0,4}(?:[:=>—–|]|-(?= )|(?=\r?\n)|(?<=\]))|'s\b",
+            r"[*_\"'\]} ]{0,4}(?:[:=>—–|]|-(?= )|(?=\r?\n)|(?<=\]))|'s\b|(?=\([\"']?[A-Z][\"']?\))",
             r"(?: (?:to|for|here|among|from|that|which|in|of|based|choice|option)\b[^.\n:]{0,80}?)?"
             rf"[*_,]{{0,3}} (?:{_ADVERB},? )?{_IS}",
             r" to(?= \W{0,3}(?-i:[A-Z])\b)",  # I change my answer to C
@@ -36,8 +36,9 @@ MARKER = pattern(
         rf"{NOT_THIS_BUT}(?:[是为為:]|[选選][择擇]?|(?=[(\[A-Z\r\n]))",
         "(?<![候筛篩备備])[选選][择擇]?(?![项項择擇选選])",
         "答[*_ ]{0,3}:",
-        r"(?P<passing>(?:不?正[确確]|[错錯][误誤]|符合[题題]意)的(?:一[项項])?是|的是(?=(?-i:[A-J])[.)] ?\w)"
-        r"|(?m:^[*#]{0,4} ?(?:(?:selected|chosen|final|my) )?"
+        r"(?P<passing>\bclosest to(?= (?:option )?\((?-i:[A-J])\))"
+        r"|(?:不?正[确確]|[错錯][误誤]|符合[题題]意)的(?:一[项項])?是"
+        r"|的是(?=(?-i:[A-J])[.)] ?\w)|(?m:^[*#]{0,4} ?(?:(?:selected|chosen|final|my) )?"
         r"(?:option|choice|selection|pick|decision|solution|conclusion|correct|final|result|verdict)\*{0,2}:"
         r"(?=\W{1,6}(?-i:[A-Z])\W{0,4}$)))",
         # These declare an answer only where the model is correcting itself.
@@ -60,7 +61,7 @@ AFTER_MARKER = pattern(
 ENDORSED = pattern(
     r"(?<![A-Za-z0-9\\°'])(?P<letter>[A-Z]|[a-j](?<=(?:ption|hoice) \(.))(?![A-Za-z0-9])",
     _CLOSE,
-    r"(?:(?<=\))[^.\n()]{1,80}?)?",  # (C) Paris is...
+    r"(?:(?<=\))(?:(?! that )[^.\n()]){1,80}?)?",  # (C) Paris is...
     either(
         "(?P<firm>"
         + either(
@@ -91,7 +92,7 @@ CONCLUSION = pattern(
     either(
         r"\b(?i:is|be|it's|leaves|leaving|so|therefore|thus|hence|probably|likely)[,:]? ",
         "(?<=[a-z]{2}), |(?<=[a-z][.!] )",
-        "[是为為]",
+        "[是为為]|(?<![A-Z])(?<![A-Z] )(?:[=-]>|[⇒→]) ?",
     ),
     _OPEN + "{0,8}",
     _CAPITAL,
@@ -115,8 +116,9 @@ NO_LABEL = pattern(
         rf"A (?:\*\*)?(?!{_GOES_ON}|{_NEVER_AFTER_ARTICLE})[a-z]",  # the article
         rf"[aIi] (?:\*\*)?(?!{_GOES_ON})[a-z]",  # or the pronoun
         r"a [^\sa-z(]",
-        rf"I, (?!{_GOES_ON})[a-z]|I(?:,| and) II",
+        rf"I, (?!{_GOES_ON})[a-z]|[Ii]\)?(?:,| and| &) \(?[Ii][IiVv]|i\)(?!\W*\Z)",
         r"A: (?:I|Let|Sorry|We|The answer)\b",  # A for Answer
+        r"A[.、)][^\n.。,]{1,200}[ (]B[.、)][^\n.。,]{1,200}[ (]C[.、)]",  # the question's options, copied out
         r"[A-Za-z](?:'[a-z]|-[a-z]{2}|\.[a-z]\.|\. (?:coli|elegans)| cells?\b|[型类類点點])",
         r"[A-Za-z](?: ?=|[\^+]|_[\w{])|[a-z](?:[(/\\]| [-+*/<>] )",  # a formula
     )
@@ -134,6 +136,9 @@ WITHDRAWN = pattern(r"(?:answer (?:is not|isn't|cannot be|can't be) |答案不�
 REJECTION = pattern(
     r"(?i)\b(?:not|incorrect|wrong|false|fails?|rule[ds]? out|eliminat\w{1,4}|neither|except)\b|n't",
     r"|[不错錯误誤]|排除|也可能|\b(?:might|may|could) also\b|\b(?-i:[A-Z])\W{0,3} or\b",
+)
+JUDGED_WRONG = pattern(
+    r"(?i)\b(?:incorrect|wrong|ruled? out|eliminated|not (?:correct|right))\b|[错錯]|不正[确確]|排除"
 )
 NEXT_LISTED = pattern(
     _CLOSE,

@@ -10,13 +10,13 @@ from unicodedata import normalize
 from .extracted import Extracted
 from .patterns import pattern
 from .reply import DOUBT, NO_ANSWER, gives_up, is_asserted, read_reply
+from .short_answer import main_clause
 
 _DECORATION = " \t\r\n*_`'\"“”.。!"
 _MARKER = pattern(
     r"(?i)(?:\b(?:answer|label|category|class|classification|intent|sentiment)|答案|标签|类别|分类)",
     r"[*_\" ]{0,4}(?:(?:is\b|[是为])[*_ ]{0,4}:?|:)\s*",
 )
-_SENTENCE = pattern(r"(?:(?![.!]\s| because | since )[^\n。]){0,400}")
 _SHORT_REPLY = 400  # characters
 
 
@@ -36,11 +36,10 @@ def given_label(text: str, labels: Sequence[str]) -> Extracted:
     if whole := exact_label(text, labels):
         return whole
     for marker in reversed(list(_MARKER.finditer(text))[-8:]):
-        if is_asserted(text, marker.start()) and (sentence := _SENTENCE.match(text, marker.end())):
-            line = text[marker.end() :].partition("\n")[0]
-            found = exact_label(line, labels) or only_label_named(sentence[0], labels)
-            if found:
-                return Extracted(found, "stated label", sentence.span())
+        line = text[marker.end() :].partition("\n")[0]
+        found = exact_label(line, labels) or only_label_named(main_clause(line), labels)
+        if found and is_asserted(text, marker.start()):
+            return Extracted(found, "stated label", (marker.end(), marker.end() + len(line)))
     lines = text.strip().split("\n")
     ends = {exact_label(line, labels) for line in (lines[0], lines[-1])} - {""}
     return Extracted(ends.pop(), "label on its own line", stated=False) if len(ends) == 1 else NO_ANSWER

@@ -6,6 +6,7 @@ import re
 
 from .boxed import final_boxes
 from .extracted import Extracted
+from .number import extract_number
 from .patterns import pattern
 from .reply import (
     ANSWER_NOTE,
@@ -19,9 +20,10 @@ from .reply import (
     revises,
 )
 
+REVISION = 2
 _MARKER = pattern(
     rf"(?i)\banswer{ANSWER_NOTE}"
-    r"(?:[*_\"' ]{0,4}:|(?: to [\w ]{1,30}?)? (?:is|are|should be|would be)\b[*_ ]{0,4}:?"
+    r"(?:[*_\"' ]{0,4}:|(?: to (?:[-+*/\w ]|\"[^\"\n]{1,200}\"){1,30}?)? (?:is|are|should be|would be)\b[*_ ]{0,4}:?"
     r"|[*_ ]{0,4}(?=\r?\n))"
     rf"|<answer>|答案(?:应该?|應該?|就)?{NOT_THIS_BUT}[*_ ]{{0,4}}(?:[是为為]:?|:)|(?m:^####(?= ?-?\d))"
 )
@@ -51,6 +53,11 @@ _QUALIFIER = pattern(
 _PROSE = pattern(r"^,|,,|(?<!\\)\b(?:is|if|at|in|on|of|to|by|as|an|no) ")
 _GOES_ON = pattern(r"\b(?:so|thus|then|therefore|hence|and|but|we|is|are|total|giv\w{2,3})\b")
 _MORE_VALUES = pattern(r"\d|\$[^$]{1,400}\$|\\[(\[]")
+_WORKED_OUT = pattern(r"(?:[-+*/×x÷^().\d ]|times|plus|minus){3,80} (?:equals|is equal to|is) ")  # the question again
+_REMAINDER = pattern(
+    r"(?s).*(?:\\b?mod\b[^=]{1,40}=|\\equiv) ?(-?\d+) ?(?:\\pmod ?\{?\d+\}?|\\b?mod\W{0,3}\d+\}?)?\W{0,3}$"
+)
+_ONLY_VARIABLES = pattern(r"\(?[A-Za-z](?:, ?[A-Za-z]){0,5}\)?")
 _LONGEST = 1000
 
 
@@ -105,6 +112,8 @@ def _stated(text: str, start: int) -> Extracted:
         return NO_ANSWER if "\\boxed" in listed[0] else Extracted(listed[0], "stated answer", listed[1])
     ending = _STATEMENT_END.search(text, start, start + 300)
     value = text[start : ending.start() if ending else start + 300].rstrip(" \r*,")
+    if worked := _WORKED_OUT.match(value):
+        return _stated(text, start + worked.end())
     if _NO_VALUE.match(value) or "\\boxed" in value or _MARKER.search(value):
         return NO_ANSWER
     words = _words(value)
@@ -151,10 +160,21 @@ def _unmarked(text: str) -> Extracted:
         return concluded
     formulas = list(_FORMULA.finditer(text, max(0, end - 2 * _LONGEST)))
     formula = formulas[-1] if formulas and formulas[-1].end() > start else None
-    numbers = list(_PLAIN_NUMBER.finditer(text, formula.end() if formula else start, end))
-    if numbers:
+    group = formula.lastindex or 0 if formula else 0
+    names_variables = formula and _ONLY_VARIABLES.fullmatch(formula[group].strip())  # "42 pairs $(a,b)$"
+    if not formula or (names_variables and _PLAIN_NUMBER.search(text, start, formula.start())):
+        return _closing_number(text, start, end)
+    if numbers := list(_PLAIN_NUMBER.finditer(text, formula.end(), end)):
         return Extracted(numbers[-1][0], "last number", numbers[-1].span(), stated=False)
-    if formula:
-        group = formula.lastindex or 0
-        return Extracted(formula[group].strip(), "last formula", formula.span(group), stated=False)
-    return NO_ANSWER
+    if remainder := _REMAINDER.match(text, *formula.span(group)):
+        return Extracted(remainder[1], "remainder", remainder.span(1), stated=False)
+    return Extracted(formula[group].strip(), "last formula", formula.span(group), stated=False)
+
+
+def _closing_number(text: str, start: int, end: int) -> Extracted:
+    """As the number extractor reads it, if that is no part of an expression; else the last sentence's last."""
+    found = extract_number(text)
+    is_near = found.span and (found.span[0] >= start or found.rule == "bold number")
+    number = _PLAIN_NUMBER.match(text, found.span[0]) if found.span and is_near else None
+    number = number or next(reversed(list(_PLAIN_NUMBER.finditer(text, start, end))), None)
+    return Extracted(number[0], "last number", number.span(), stated=False) if number else NO_ANSWER

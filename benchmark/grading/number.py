@@ -13,7 +13,8 @@ from .reply import NO_ANSWER, UNDECIDED, gives_up, is_asserted, is_counterfactua
 
 __all__ = ["Percentage", "extract_number", "number_value"]
 
-_NEAR = 2000  # characters
+REVISION = 2
+_NEAR, _SHORT = 2000, 400  # characters
 
 
 def extract_number(text: str, decimal_comma: bool = False) -> Extracted:
@@ -55,7 +56,7 @@ class _Reader:
                 return self._unless_revised(stated)
         if boxed and not phrases.CORRECTED.search(text, *last_sentence(text)):
             return boxed
-        return self._unless_revised(boxed) if boxed else self._leading() or self._closing()
+        return self._unless_revised(boxed) if boxed else self._leading() or self._emphasised() or self._closing()
 
     def _leading(self) -> Extracted | None:
         """A number alone on the first line, unless what follows corrects it or works out another."""
@@ -67,6 +68,17 @@ class _Reader:
         result = self._last_result(rest.end(), len(text)) or first
         agrees = number_value(written(result)) == number_value(written(first))
         return _found(first, "leading number", stated=False) if agrees else None
+
+    def _emphasised(self) -> Extracted | None:
+        """The one number in bold in a short reply, unless a calculation or a correction follows."""
+        if len(text := self.text) > _SHORT or "=" in text.rpartition("**")[2] or revises(text, 0, len(text)):
+            return None
+        return self._only_bold(list(self.numeral.finditer(text)), 0, len(text))
+
+    def _only_bold(self, numerals: list[re.Match[str]], start: int, end: int) -> Extracted | None:
+        spans = [bold.span() for bold in phrases.BOLD.finditer(self.text, start, end)]
+        bold = [numeral for numeral in numerals if any(left < numeral.start() < right for left, right in spans)]
+        return _found(bold[0], "bold number", stated=False) if len(bold) == 1 else None
 
     def _boxed(self) -> Extracted | None:
         """A box that holds no single number is an answer all the same, and a wrong one."""
@@ -134,15 +146,7 @@ class _Reader:
                 continue
             start = min(last_sentence(text[: last.end()])[0], last.start())
             return self._in_sentence(start, self._end_of(phrases.SENTENCE, last.end()))
-        return self._in_words()
-
-    def _in_words(self) -> Extracted:
-        """The whole reply, or what its conclusion ends on."""
-        text = self.text
         words = NUMBER_WORDS.fullmatch(text.strip(" \n.。*"))
-        if lead := phrases.BEFORE_WORDS.match(text, *last_sentence(text)):
-            found = NUMBER_WORDS.match(text, lead.end())
-            words = found if found and phrases.AFTER_WORDS.match(text, found.end()) else None
         return Extracted(str(spelled_value(words[0])), "number in words", stated=False) if words else NO_ANSWER
 
     def _is_label(self, numeral: re.Match[str]) -> bool:
@@ -153,8 +157,7 @@ class _Reader:
 
     def _is_given(self, numeral: re.Match[str]) -> bool:
         start, end = numeral.span()
-        before = phrases.GIVEN_BEFORE.search(self.text, max(0, start - 16), start)
-        return bool(before or phrases.GIVEN_AFTER.match(self.text, end))
+        return bool(phrases.GIVEN.search(f"{self.text[max(0, start - 16) : start]}\0{self.text[end : end + 16]}"))
 
     def _in_sentence(self, start: int, end: int) -> Extracted:
         """Of several numbers: the one in bold; else the result of the last calculation; else the last new one."""
@@ -162,13 +165,13 @@ class _Reader:
             return NO_ANSWER
         last, rule = numerals[-1], "last number"
         if len(numerals) > 1:
-            spans = [bold.span() for bold in phrases.BOLD.finditer(self.text, start, end + 3)]
-            if len(bold := [n for n in numerals if any(left < n.start() < right for left, right in spans)]) == 1:
-                return _found(bold[0], "bold number", stated=False)
+            if bold := self._only_bold(numerals, start, end + 3):
+                return bold
             if (joint := self._alternative(numerals[-2])) and joint["or"]:
                 return UNDECIDED
             last = next((n for n in reversed(numerals) if not self._is_given(n)), last)
-            if result := self._last_result(max(0, start - _NEAR), numerals[-1].end()):
+            is_said = phrases.PREDICATE.search(self.text, start, last.start())  # "3047 divided by 1000 is 47"
+            if not is_said and (result := self._last_result(max(0, start - _NEAR), numerals[-1].end())):
                 value = number_value(written(result))
                 same = next((n for n in reversed(numerals) if number_value(written(n)) == value), last)
                 last, rule = same, rule if same is last else "last result"
@@ -177,7 +180,7 @@ class _Reader:
     def _candidates(self, start: int, end: int) -> list[re.Match[str]]:
         """A sentence's numbers, less those that it denies, gives in a closing aside or gives as a reason."""
         text, numerals = self.text, list(self.numeral.finditer(self.text, start, end))
-        numerals = [n for n in numerals if not phrases.DENIAL.search(text, max(0, n.start() - 16), n.start())]
+        numerals = [n for n in numerals if not phrases.DENIAL.search(text, max(0, n.start() - 28), n.start())]
         numerals = [numeral for numeral in numerals if not self._is_label(numeral)]
         if aside := phrases.ASIDE.search(text, start, end) or phrases.REASON.search(text, start, end):
             numerals = [numeral for numeral in numerals if numeral.end() <= aside.start()] or numerals

@@ -11,8 +11,8 @@ MARKER = pattern(
     "(?i)",
     either(
         rf"(?<![a-z/])answer{ANSWER_NOTE}"
-        r"(?: (?:to|for) [^.\n:]{1,40}?)?[*_\"',\] ]{0,4}(?:(?:\w{2,12}ly|therefore|thus),? )?"
-        r"(?:(?P<is>is|(?:should|would|must|will) be)\b|[:=>]|-(?= )|(?=\r?\n))",
+        r"(?: (?:to|for) (?:[^.\n:\"]|\"[^\"\n]{1,200}\"){1,40}?)?[*_\"',\] ]{0,4}"
+        r"(?:(?:\w{2,12}ly|therefore|thus),? )?(?:(?P<is>is|(?:should|would|must|will) be)\b|[:=>]|-(?= )|(?=\r?\n))",
         r"(?:\bans|\bfinal result|\"result\")[*_ ]{0,4}:|最[终終][结結]果[是为為:]",
         r"(?m:^####(?= ?-?\$?\d)(?! ?\d{1,2}[.)] +\S))",  # GSM8K's mark, but not a numbered heading
         r"(?m:^A:(?![^\n]{0,200}\nB:))",
@@ -47,8 +47,7 @@ BOLD = pattern(r"\*\*[^*\n]{1,80}\*\*(?!:)")
 OPERATOR = pattern(
     either(
         r"[^\d\n.,，。;(*]{0,14}?(?:[+×÷/^]|\\times|\\cdot|\\div| [-x] |(?<=\d)[-x])[ $\\(]{0,4}\d",
-        r" ?\* ?\$?\d",
-        " ?=",
+        r"(?: ?\* ?| (?:times|plus|minus|divided by) )\$?\d| ?=",
     )
 )
 ALTERNATIVE = pattern(
@@ -77,21 +76,16 @@ SUBJECT = pattern(
     ),
     r"[ *$]{0,4}\d",
 )
-# A number that the question gave, or a precision: "all 168 books", "the 4th game", "2 decimal places".
-GIVEN_BEFORE = pattern(r"(?i)(?<!\bis )\b(?:the|all|these|those|his|her|their) \$?\Z")
-GIVEN_AFTER = pattern(" (?:decimal place|significant )")
+# A number (here \0) that the question gave, or a precision: "all 168 books", "the 4th game", "2 decimal places".
+GIVEN = pattern(r"(?i)(?<!\bis )\b(?:the|all|these|those|his|her|their) \$?\0|\0 (?:decimal place|significant )")
+PREDICATE = pattern(r"\bis [*$]{0,3}\Z")
 UNIT_THEN_END = pattern(r"[^\d\n.,，。;]{0,24}(?:[\n.,，。;(]|$)|[^\d\n]{0,24}\*\*")
 AFTER_WORDS = pattern(
     r"(?: (?!(?:of|that|more|less)\b|half|third|quarter)[a-z]{2,12}(?: left)?",
     r"|[个個元人天只本岁][\u4e00-\u9fff]{0,3})?[*\"]{0,2}(?:[.。!\n]|$)",
 )
-# A conclusion, up to its number. "One" and "一" are more often a pronoun or an article.
-BEFORE_WORDS = pattern(
-    r"(?i)\W{0,4}(?:(?:so|therefore|thus|hence)\b|所以|因此|答:).{0,80}(?:\b(?:is|are|has|have|makes|needs|gets) ",
-    r"|剩下?|[有是为為]|百分之)(?!one\b|一[^十百千万萬])",
-)
 
-EQUALS = pattern(r"(?:=|\\approx|≈)[ *$\\€£¥({]{0,6}(?:<<[^<>]{0,80}>>)?\$?")
+EQUALS = pattern(r"(?:=|\\approx|≈|(?<=\d) (?:equals|is(?: equal to)?))[ *$\\€£¥({]{0,6}(?:<<[^<>]{0,80}>>)?\$?")
 SPACED = pattern(r"-?\d{1,3}(?: \d{3}){1,10}(?![\d,]|\.\d{3})")  # 12 500, which elsewhere could be two numbers
 FIRST_STEP = pattern(r"1[.)] +\S")
 FIRST_LINE = pattern(r"[\s*$]{0,6}(?=[-\d])")
@@ -99,15 +93,15 @@ LINE_END = pattern(r"[*$%]{0,3}\.?[* \r]{0,4}\n")
 EXPLAINS = pattern(
     r"(?i)[\s*#(]{0,8}(?:explanation|reason|because|here(?:'s| is)|this is|that is|解[析释釋]|理由|因[为為])"
 )
-# What ends in a number that is no amount: the number of a step or of a list's item, or the model's confidence.
-LABEL = pattern(
-    r"(?i)(?:\b(?:(?:see|in|from) step|(?-i:Step)) #?\d{1,2}|\bconfidence(?: level| score)?\W{1,6}[\d.]{1,5})\Z"
-)
+# What ends in a number that is no amount: the number of a step or of a list's item, a modulus, or a confidence.
+LABEL = pattern(r"(?:\b(?:(?:[Ss]ee|in|from) s|S)tep #?|mod\W{1,2}|\b[Cc]onfidence(?: \w{5})?\W{1,6})[\d.]{1,5}\Z")
 ITEM = pattern(r"(?<=\n)\d{1,2}[.)] +[A-Z*]")
 FIRST_ITEM = pattern(r"(?m)^1[.)] ")
 REASON = pattern(r"(?<!and|but)(?<!,) because (?![^\n.]{0,200}(?:=|, ))")
 RANGE = pattern("(?i)(?:somewhere )?between |(?:greater|more|less|fewer) than ")
-DENIAL = pattern(r"(?:\bnot|n't(?: be)?|rather than|instead of|\d out of|不是|不等于) ?[*$]{0,3}$")
+DENIAL = pattern(
+    r"(?:\bnot|n't(?: be)?|(?:rather than|instead of)(?: the(?: \w+)?)?|\d out of|不是|不等于) ?[*$]{0,3}$"
+)
 CONCLUDES = pattern(
     r"(?i)(?:\b(?:is|be|it's|get|gives|makes?(?: that| it)?"
     r"|(?:wait|no|actually|correction|sorry|oops)[,:])|[=是为為得]) ?[*$]{0,3}-?\d"

@@ -8,17 +8,14 @@ from unicodedata import normalize
 
 from .numerals import number_value
 from .patterns import pattern
-from .reply import DOUBT, revises
-from .short_answer import extract_short_answer
+from .reply import DOUBT, is_asserted, revises
+from .short_answer import extract_short_answer, main_clause
 
 _STRAIGHT = str.maketrans("’‘“”−", "''\"\"-")
-_FIRST_SENTENCE = pattern(r"(?:(?!(?<=[\w*)]{3})[.!]\s)[^\n。]){0,400}")
 _VERB = pattern(r"\b(?:is|are|was|were|[Ii]t's) (?:called |named )?|[是为]")
-_BECAUSE = pattern(r",? (?:because|since)\b|, which\b")
 # "Paris is the capital" says what Paris is; "Paris is a trap" and "Paris is too far north" do not answer.
 _DEFINES = pattern(r"(?:the|its|his|her|their|our|your|what|where|who|when|\w+'s) |\w+?的")
 _RIVAL = pattern(r"(?i)\b(?:or|but|however|though|although|also|former|second|while|whereas|instead)\b|[或但]")
-_HEARSAY = pattern(r"(?i)\b(?:if|whether|some|many|might|often|mistake\w*|misconception)\b|如果|有人|误")
 _PLAIN_NUMBER = pattern(r"-?(?:0|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d*)(?:\.\d+)?")  # 007 is a name
 
 
@@ -45,19 +42,21 @@ def _readings(text: str) -> Iterator[str]:
         yield from _sides(short, short)
         return
     yield from filter(None, [short])
-    if (sentence := _FIRST_SENTENCE.match(text.lstrip())) and not revises(text, 0, len(text)):
-        yield from _sides(sentence[0].translate(_STRAIGHT), text)
+    if not revises(text, 0, len(text)):
+        yield from _sides(text.lstrip(), text)
 
 
-def _sides(sentence: str, text: str) -> Iterator[str]:
-    sentence = _BECAUSE.split(sentence, maxsplit=1)[0]
+def _sides(statement: str, text: str) -> Iterator[str]:
+    sentence = main_clause(statement).translate(_STRAIGHT)
     if not (verbs := list(_VERB.finditer(sentence))):
         return
     subject, predicate = sentence[: verbs[0].start()], sentence[verbs[0].end() :]
-    is_doubted = DOUBT.search(predicate) or _HEARSAY.search(predicate) or _RIVAL.search(text, verbs[0].end())
+    is_doubted = (
+        DOUBT.search(predicate) or not is_asserted(sentence, len(sentence)) or _RIVAL.search(text, verbs[0].end())
+    )
     if _DEFINES.match(predicate) and not is_doubted:
         yield subject
-    if not any(doubt.search(sentence, 0, verbs[-1].end()) for doubt in (DOUBT, _HEARSAY)):
+    if not DOUBT.search(sentence, 0, verbs[-1].end()) and is_asserted(sentence, verbs[-1].end()):
         yield sentence[verbs[-1].end() :]
 
 

@@ -21,7 +21,7 @@ _JOINT = r"(?:[ *]{0,4}(?:,? ?(?:and|&)|[,;，、和]|\n{1,2}(?:- )?)[ *]{0,4}| 
 _COLUMNS = (
     tuple(ascii_uppercase),
     tuple(f"text{letter}" for letter in "ABCDE"),
-    ("opt1", "opt2"),
+    ("only_option1", "only_option2"),
     ("sol1", "sol2"),
 )
 

@@ -25,8 +25,7 @@ _PLAIN_FORMS = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(cod
 # A Chinese comma is a thousands separator only between full-width digits.
 _TYPESET = pattern(f"[{''.join(map(chr, _PLAIN_FORMS))}]|(?<=[０-９])，(?=[０-９]{{3}})")
 _END_OF_TURN = pattern(r"</s>|<end_of_turn>|<\|(?:im_end|eot_id|end(?:oftext|_of_text|▁of▁sentence)?|return)\|>")
-_STRUCK_OUT = pattern(r"~~(?<![^\s*(]~~)[^~\s][^~\n]{0,80}~~|<s>[^<\n]{1,20}</s>")
-_EMPHASIS = pattern(r"(<(?:b|strong|em)>|_(?<!\S_)_?)([^\s_<{][^_<\n]{0,80})(</(?:b|strong|em)>|__?(?![\w{]))")
+_MARKUP = pattern(r"~~(?<![^\s*(]~~)[^~\s][^~\n]{0,80}~~|</?(?:b|strong|em)>|(?<![\w)}])__(?=\w)|(?<=\w)__(?![\w{])")
 # A base model that is not stopped goes on to ask itself the next question.
 _NEXT_QUESTION = pattern(
     r"\n(?:(?:\[?Question\]?|Q|Problem|Human|User|问题|題目|题目|問題|Frage|Pregunta|Задача|Swali|โจทย์|প্রশ্ন|ప్రశ్న)"
@@ -43,7 +42,13 @@ _LOOSE_QUESTION = pattern(
 _GIVENS = pattern(r"(?im)^\W{0,6}(?:given|known|已知)[^\n:]{0,16}:")
 _SIGN_OFF = pattern(
     r"\n\W{0,3}(?:Let me know|Feel free|Would you like|(?:I h|H)ope th|If you (?:have|need|want)|希望[这這对對以]",
-    r"|(?:Check|Verification|[验驗][证證算]|[检檢][验驗])\*{0,2}:|Note\W{1,4}[Tt]his assumes)[^\n]{0,200}\s{0,4}$",
+    r"|Note\W{1,4}[Tt]his assumes)[^\n]{0,200}\s{0,4}$",
+)
+# A check of the result, which runs to the end and draws no conclusion of its own.
+_CHECK = pattern(
+    r"(?:\n\W{0,4}|(?<=\. ))(?:(?:Check(?:ing)?|Verif(?:y|ying|ication)|[验驗][證证算]|[检檢][验驗])\*{0,2}:",
+    r"|(?:To|(?:I|We) can|Let(?:'s| me| us)) (?:verify|confirm|double-check|check(?= our| this| my|[:,])))",
+    r"(?!(?s:.*)(?:\b(?:So|Thus|Therefore|Hence)\b|所以)[^\n]*(?:\d|\b[A-J]\b))",
 )
 _HAS_ANSWER = pattern(r"(?i)answer(?: is|:)|\\boxed")
 _SUPPOSING = pattern(
@@ -56,7 +61,7 @@ _NOT_ASSERTED = pattern(
     either(
         r"\b(?:if|unless|whether|suppos(?:e|ing)|assum(?:e|ing))(?: that)? (?:the |my |our )?(?:correct |final )?"
         r"(?:option |it is |it's |answer is )?\W{0,3}$",
-        r"\b(?:tempt(?:ed|ing)|mistakenly|wrongly|incorrectly)\b",
+        r"\b(?:tempt(?:ed|ing)|mistakenly|wrongly|incorrectly|misconception|common mistake)\b",
         r"(?:\b(?:might|may|often|not|never|cannot|some|many|people|students|one could)|n't)"
         r" (?:think|say|conclude|believe|guess|argue|assume|expect|claim|mean)\b",
         r"\b(?:wrong|incorrect|previous|earlier|original|naive|common|popular)\W{1,3}$",
@@ -91,7 +96,7 @@ _REFUSAL = pattern(
         r"\b(?:can ?not|can't|could ?n[o']t|(?:unable|impossible|not possible|no way) to) (?:be )?(?:\w{1,12}ly )?"
         "(?:determin|solv|answer|tell|say|find|found|work|calculat|comput|help|decid|choos|pick|know)",
         r"(?:(?:\bnot|n't) (?:\w{1,12} ){0,2}(?:enough|sufficient)|\binsufficient) (?:information|data)",
-        r"\bI(?: would|'d)? need (?:the|a|more|to see)\b|\bI (?:do not|don't) know|\bnot sure\b",
+        r"\bI(?: would|'d)? need (?:the|a|more|to see)\b|\bI (?:do not|don't) know|\bnot sure\b|answer is \W?none of",
         "[无無]法(?:[确確]定|判[断斷]|回答|[计計]算|求)|不知道|不[确確]定|信息不足",
     ),
 )
@@ -114,22 +119,16 @@ def read_reply(text: str, read: Callable[[str], Extracted]) -> Extracted:
 
 
 def _plain(reply: str) -> str:
-    """In plain characters, each at its place, without what is struck out and what follows the end."""
+    """In plain characters, each at its place, without markup, what is struck out and what follows the end."""
     plain = reply if reply.isascii() else _TYPESET.sub(_plain_form, reply)
-    plain = _STRUCK_OUT.sub(lambda struck: " " * len(struck[0]), plain)
-    plain = _EMPHASIS.sub(_starred, plain)
+    plain = _MARKUP.sub(lambda markup: " " * len(markup[0]), plain)
     if end := _END_OF_TURN.search(plain, 1):
         plain = plain[: end.start()]
-    sign_off = _SIGN_OFF.search(plain, max(1, len(plain) - 250))
-    if sign_off and not _HAS_ANSWER.search(sign_off[0]) and not _REVISION.search(sign_off[0]):
-        return plain[: sign_off.start()]
+    for ending, reach in ((_SIGN_OFF, 250), (_CHECK, 800)):
+        found = ending.search(plain, max(1, len(plain) - reach))
+        if found and not _HAS_ANSWER.search(plain, found.start()) and not _REVISION.search(plain, found.start()):
+            plain = plain[: found.start()]
     return plain
-
-
-def _starred(emphasis: re.Match[str]) -> str:
-    """`__B__` and `<b>B</b>` as `**B**`, at the same length."""
-    before, after = len(emphasis[1]), len(emphasis[3])
-    return "**"[:before].rjust(before) + emphasis[2] + "**"[:after].ljust(after)
 
 
 def _first_answer(text: str, read: Callable[[str], Extracted]) -> Extracted:

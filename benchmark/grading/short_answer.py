@@ -23,6 +23,7 @@ _REMARK = re.compile(
 _ITEM = re.compile(r"\s{0,8}(?:\d{1,2}[.)]|[-•]) (.*)")
 # A short word before the stop may be an initial or a title, as in "J. K. Rowling" and "St. Louis".
 _SENTENCE_END = re.compile(r"(?:(?<=[\w)\]\"]{6})|(?<=[a-z]{4})|(?<=\d))[.!] +(?=[A-Z])|\*\*|</answer>")
+_CLAUSE_END = re.compile(r"(?<=[\w*)]{3})[.!]\s|[\n。]|,? (?:because|since)\b|, which\b")
 _WRAPPED = re.compile(r"\\(?:boxed|text|textbf|mathrm)\{(.*)\}|\\\((.*)\\\)|\\\[(.*)\\\]|\${1,2}([^$]*)\${1,2}")
 _BOXED = re.compile(r"\\boxed\{.*\}")
 _MARKS = ' \t\r\n*_`"'
@@ -38,6 +39,11 @@ def extract_short_answer(text: str) -> Extracted:
 def extract_word(text: str, words: Sequence[str]) -> Extracted:
     """One of `words`, such as yes and no: where the stated answer, the reply's end or its start gives it."""
     return read_reply(text, partial(_word, words=words))
+
+
+def main_clause(text: str) -> str:
+    """The first sentence, up to any reason that it gives."""
+    return _CLAUSE_END.split(text[:_LONGEST], maxsplit=1)[0]
 
 
 def _short_answer(text: str) -> Extracted:

@@ -92,8 +92,9 @@ PIECES = [
 ]
 
 
-def test_every_hard_case():
-    cases = SHARED / "reference" / "grading_cases.jsonl"
+@pytest.mark.parametrize("name", ["grading_cases.jsonl", "real_reply_cases.jsonl"])
+def test_every_hard_case(name):
+    cases = SHARED / "reference" / name
     require(cases.is_file(), "the hard cases are not in ../shared/reference")
     evaluators = {"choice": AccEvaluator(), "number": Gsm8kEvaluator(), "math": MATHEvaluator(timeout=1)}
     missed = []

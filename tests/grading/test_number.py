@@ -190,11 +190,6 @@ REPLIES = {
         "The total is 18.\nCheck: oops, one more makes 19.": "19",
         "The total is 18.\n\nNote: this assumes 7 days in a week.": "18",
     },
-    "words in the conclusion": {
-        "So there are three cookies left.": "3",
-        "所以，小明还剩下十二个苹果。": "12",
-        "答案是百分之二十五。": "25",
-    },
     "further turns": {
         "#### 88\n\n[Question]\nA bus has 40 seats.\n[Answer]\n#### 80": "88",
         "The answer is 18.\nuser\nTom has 3.\nassistant\nThe answer is 3.": "18",

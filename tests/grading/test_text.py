@@ -102,3 +102,15 @@ def test_edit_distance_picks_a_near_candidate_and_never_a_far_one(text_extra):
     reference = dict(candidates=[["A", "go home"], ["B", "buy some milk"]], label=1)
     replies = {"buy sum milk": 100, "The answer is B.": 100, "go home": 0, "I cannot say anything about it": 0}
     assert {reply: scores("EDAccEvaluator", [reply], [reference])["accuracy"] for reply in replies} == replies
+
+
+@pytest.mark.parametrize("kind", ["EMEvaluator", "F1Evaluator", "DropOpenAIEvaluator"])
+def test_numbers_keep_their_value(kind):
+    same = [("(4.5).", "4.5"), ("−8", "-8"), ("1,000 men", "1000 men"), ("$2.50", "2.5"), (".5", "0.5"), ("7.", "7")]
+    different = [("2.75", "275"), ("2.75.", "275"), ("-8", "8"), ("-$8", "8"), ("1/2", "12"), ("10", "1")]
+    for cases, score in ((same, 100), (different, 0)):
+        assert set(scores(kind, *zip(*cases, strict=True)).values()) == {score}
+
+
+def test_squads_own_name_keeps_its_rule():
+    assert scores("SquadEvaluator", ["2.75"], ["275"])["exact_match"] == 100

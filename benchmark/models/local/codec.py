@@ -9,21 +9,16 @@ from typing import Any
 
 from ...core.messages import Prompt, as_messages, openai_messages
 from ...core.replies import Likelihood, Reply, Usage
-from ...grading.reasoning import split_reasoning
+from ...grading.reasoning import THINK, THOUGHT_ENDS, THOUGHT_FORMATS, thought_apart
 from ...grading.stops import first_stop
 from ..engine.faults import Cause, Fault
 from .jobs import Generation, LikelihoodJob, Tokens, Work, common_length
 from .messages import Ask
 from .settings import Settings
 
-_OPEN, _CLOSE = "<think>", "</think>"
-# Mistral's and gpt-oss's marks for the same. They are made of special tokens, which decoding would drop.
-_MARKS = {
-    "[THINK]": _OPEN,
-    "[/THINK]": _CLOSE,
-    "<|channel|>analysis<|message|>": _OPEN,
-    "<|channel|>final<|message|>": _CLOSE,
-}
+_OPEN, _CLOSE = THINK.start, THINK.end
+# Other formats' marks for the same. Some are made of special tokens, which decoding would drop.
+_MARKS = {theirs: ours for form in THOUGHT_FORMATS for theirs, ours in ((form.start, _OPEN), (form.end, _CLOSE))}
 _LIMIT_WITHOUT_CONTEXT = 32_768  # a recurrent model has no context length to end an endless reply
 NOT_FINITE = "The model's logits are not numbers, as when float16 overflows. Set dtype='bfloat16' or 'float32'."
 
@@ -32,8 +27,8 @@ class Codec:
     def __init__(self, tokenizer: Any, settings: Settings, context: int | None, end_tokens: set[int]) -> None:
         self.tokenizer, self.settings, self.context, self.end_tokens = tokenizer, settings, context, end_tokens
         special = {id: token.content for id, token in tokenizer.added_tokens_decoder.items() if token.special}
-        self._hidden = {id: text for id, text in special.items() if text not in "".join([*_MARKS, _OPEN, _CLOSE])}
         self._marks = {old: new for old, new in _MARKS.items() if old.startswith(tuple(special.values()))}
+        self._hidden = {id: text for id, text in special.items() if text not in "".join([*self._marks, _OPEN, _CLOSE])}
 
     def job(self, ask: Ask) -> Work:
         """Raises `Fault` for a request that the model cannot take."""
@@ -128,14 +123,14 @@ class Codec:
         """Reads the whole reply only when its last tokens may have changed something."""
         if not row.stops:
             return False
-        watched = (_CLOSE,) if row.thinking else row.stops
+        watched = THOUGHT_ENDS if row.thinking else row.stops
         reach = max(len(text.encode()) for text in watched) + 1  # a token has at least one byte
         tail = self._decode(row.tokens[max(row.start - 1, len(row.tokens) - reach) :])
         if not any(text in tail for text in watched):
             return False
         text = self._text(row)
-        row.thinking = not split_reasoning(text + "\0")[1].endswith("\0")  # where the next token would go
-        return first_stop(split_reasoning(text)[1], row.stops) is not None
+        row.thinking = not thought_apart(text + "\0", cut_off=False)[1].endswith("\0")  # where the next token would go
+        return first_stop(thought_apart(text, cut_off=False)[1], row.stops) is not None
 
     def _decode(self, tokens: Tokens) -> str:
         shown = [token for token in tokens if token not in self._hidden]
@@ -156,7 +151,7 @@ class Codec:
         return row.opening + whole[common_length(self._decode(lead), whole) :]
 
     def generated(self, row: Generation) -> Reply:
-        thought, text, unopened = split_reasoning(self._text(row))
+        thought, text, unopened = thought_apart(self._text(row), cut_off=False)
         return Reply.of(
             text=text[: first_stop(text, row.stops)],
             reasoning=thought,

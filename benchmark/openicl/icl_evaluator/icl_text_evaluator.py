@@ -11,7 +11,7 @@ from ...core.grades import Grade, Row
 from ...core.registry import ICL_EVALUATORS
 from ...grading.choice import extract_choice
 from ...grading.libraries import chinese_words, text_library
-from ...grading.overlap import best_overlap, normalize_answer
+from ...grading.overlap import Tokenizer, answer_tokens, best_overlap, normalize_answer, squad_tokens
 from .icl_base_evaluator import BaseEvaluator, SampleEvaluator
 
 
@@ -21,7 +21,7 @@ def _texts(reference: Any) -> list[str]:
 
 @ICL_EVALUATORS.register_module()
 class EMEvaluator(SampleEvaluator):
-    """The same words, whatever their case, punctuation and articles."""
+    """The same words, whatever their case, punctuation and articles. Numbers keep their value."""
 
     metrics: tuple[str, ...] = ("score",)
 
@@ -34,18 +34,21 @@ class EMEvaluator(SampleEvaluator):
 
 @ICL_EVALUATORS.register_module()
 class F1Evaluator(EMEvaluator):
-    """Token F1 and exact match, as SQuAD defines them."""
+    """Token F1 and exact match."""
 
     metrics: tuple[str, ...] = ("f1", "exact_match")
+    _tokens: Tokenizer = staticmethod(answer_tokens)
 
     def grade(self, answer: Any, reference: Any, row: Row) -> Grade:
-        exact, f1 = best_overlap(str(answer), _texts(reference))
+        exact, f1 = best_overlap(str(answer), _texts(reference), self._tokens)
         return Grade(exact, {"f1": 100 * f1, "exact_match": 100.0 * exact})
 
 
 @ICL_EVALUATORS.register_module()
 class SquadEvaluator(F1Evaluator):
-    """Reads only the reply's first line."""
+    """SQuAD's own rule, which drops the signs inside numbers too, on the reply's first line."""
+
+    _tokens = staticmethod(squad_tokens)
 
     def grade(self, answer: Any, reference: Any, row: Row) -> Grade:
         return super().grade(str(answer).strip().partition("\n")[0], reference, row)
