@@ -14,10 +14,12 @@ _OPTIONS = ("num_fewshot", "apply_chat_template")
 
 def expand_lm_eval(values: dict[str, Any], options: Options) -> None:
     flagged = {name: value for name in _OPTIONS if (value := getattr(options, name)) is not None and value is not False}
+    # The limit in a model config that was picked by name is nobody's choice for this task.
+    limit = {"keeps_limit": not (options.max_out_len or options.config or options.recipe)}
     datasets, groups = [], []
     for entry in values["datasets"]:
         if str(entry.get("type")).removesuffix("'>").endswith(LOADER):
-            entries, own = LOAD_DATASET.resolve(LOADER).expand(entry | flagged, options.no_sandbox)
+            entries, own = LOAD_DATASET.resolve(LOADER).expand(limit | entry | flagged, options.no_sandbox)
             datasets += entries
             groups += own
         else:

@@ -17,6 +17,7 @@ from ...models.protocols.service import ServiceModel
 from ...openicl.icl_inferencer import BaseInferencer, LLInferencer
 from ...openicl.icl_inferencer.icl_gen_inferencer import cut_at_stop
 from ...openicl.prompter import Prompter
+from ..base import BaseDataset
 from .tokens import chat_text, opening_token, windows
 
 
@@ -42,9 +43,17 @@ class _Generation(Question, frozen=True, kw_only=True):
 class LMEvalInferencer(BaseInferencer):
     """`samples` replies go to the task's filters together, as for a majority vote."""
 
-    def __init__(self, output_type: str, samples: int = 1, needs_greedy: bool = False, **keys: Any) -> None:
+    def __init__(
+        self,
+        output_type: str,
+        samples: int = 1,
+        needs_greedy: bool = False,
+        dataset: BaseDataset | None = None,
+        **keys: Any,
+    ) -> None:
         super().__init__(**keys)
         self.output_type, self.samples, self.needs_greedy = output_type, samples, needs_greedy
+        self._own_limit = self.max_out_len if dataset and dataset.keys.get("keeps_limit") else None
         self.mode = "gen" if output_type == "generate_until" else "ppl"
 
     def check(self, model: Model) -> None:
@@ -69,7 +78,7 @@ class LMEvalInferencer(BaseInferencer):
         # A chat model's thought may hold a stop string, so its replies are cut here alone.
         at_server = stop and not model.chat and isinstance(model, ServiceModel) and model.takes_stop
         parameters = {"stop": list(stop)} if at_server else None
-        return _Generation(position, _prompt(model, context), None, stop, parameters, samples=self.samples)
+        return _Generation(position, _prompt(model, context), self._own_limit, stop, parameters, samples=self.samples)
 
     async def answer(self, send: Send, question: Question, repeat: int) -> Transcript:
         if isinstance(question, _Scoring):

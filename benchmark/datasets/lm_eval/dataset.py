@@ -20,7 +20,8 @@ from .scoring import LMEvalEvaluator
 
 _SEED, _OTHER_SEED = 0, 1234  # the library's defaults: for `random`; for NumPy and the choice of examples
 _DEFAULT_LIMIT = 256
-_NOT_SAMPLING = ("until", "max_gen_toks", "max_tokens", "max_new_tokens", "do_sample")
+_LIMITS = ("max_tokens", "max_gen_toks", "max_new_tokens")
+_NOT_SAMPLING = (*_LIMITS, "until", "do_sample")
 _WHERE_THE_DATA_IS = ("dataset_path", "dataset_name", "dataset_kwargs", "metadata")
 
 
@@ -95,7 +96,9 @@ class LMEvalDataset(BaseDataset):
         overrides: Entry,
         num_fewshot: int | None = None,
         apply_chat_template: bool = False,
+        keeps_limit: bool = False,
     ) -> list[Row]:
+        """With `keeps_limit`, the task's output limit outranks the model's."""
         config = (read_yaml(path, with_functions=True) if path else {"task": name}) | overrides
         state = random.getstate()
         try:
@@ -115,11 +118,11 @@ class LMEvalDataset(BaseDataset):
     def complete(self, cfg: Entry) -> Entry:
         config = self.task.config
         generation = config.generation_kwargs or {}
-        limit = next(filter(None, map(generation.get, _NOT_SAMPLING[1:4])), _DEFAULT_LIMIT)
+        limit = next(filter(None, map(generation.get, _LIMITS)), _DEFAULT_LIMIT)
         inferencer = {"type": LMEvalInferencer, "output_type": self.task.OUTPUT_TYPE, "samples": config.repeats or 1}
         infer_cfg = {"prompt_template": {"type": "PromptTemplate", "template": "{requests}"}, "inferencer": inferencer}
         if self.task.OUTPUT_TYPE == "generate_until":
-            inferencer["max_out_len"] = limit
+            inferencer |= {"max_out_len": limit, "dataset": self}
             sampling = {key: value for key, value in generation.items() if key not in _NOT_SAMPLING}
             infer_cfg["sampling"] = {"temperature": 0} | sampling
         else:
@@ -127,5 +130,10 @@ class LMEvalDataset(BaseDataset):
             inferencer["needs_greedy"] = judged_by_rank in self.task.aggregation()
         rules = {key: value for key, value in config.to_dict().items() if key not in _WHERE_THE_DATA_IS}
         evaluator = {"type": LMEvalEvaluator, "task": self.task, "rules": digest([rules, self.task.VERSION], 8)}
-        # The overrides are among the rules, less where the data is, which decides no score.
-        return cfg | {"overrides": None, "infer_cfg": infer_cfg, "eval_cfg": {"evaluator": evaluator}}
+        # Where the data is decides no score, and the other overrides are among the rules. Limits are the model's side.
+        return cfg | {
+            "overrides": None,
+            "keeps_limit": None,
+            "infer_cfg": infer_cfg,
+            "eval_cfg": {"evaluator": evaluator},
+        }

@@ -107,7 +107,7 @@ class Codec:
         if not all(map(math.isfinite, loglikelihoods)):
             return Fault(Cause.FATAL, NOT_FINITE)
         counts = [max(0, len(sequence) - job.start) for sequence in job.sequences]
-        likelihoods = tuple(map(Likelihood, loglikelihoods, counts))
+        likelihoods = tuple(map(Likelihood, loglikelihoods, counts, job.greedy))
         return Reply(usage=Usage(job.start + sum(counts), 0), likelihoods=likelihoods, notes=_dropped(job))
 
     def extend(self, row: Generation, token: int) -> None:

@@ -124,7 +124,7 @@ def _is_letter(continuation: str) -> bool:
 def _likelihood(tokens: Sequence[TokenLogprob]) -> Likelihood:
     ranked = [token for token in tokens if token.top]
     greedy = all(token.logprob == max(value for _, value in token.top) for token in ranked)
-    is_known = not greedy or len(ranked) == len(tokens)
+    is_known = not greedy or 0 < len(ranked) == len(tokens)
     return Likelihood(math.fsum(token.logprob or 0.0 for token in tokens), len(tokens), greedy if is_known else None)
 
 
