@@ -136,7 +136,7 @@ def test_a_flipped_question_opens_a_right_reply_beside_a_wrong_one(view, ran):
 
 def test_long_names_leave_the_verdict_and_the_filter_readable(view, exam):
     with view(exam) as report:
-        assert report.text(".headline").startswith(f"{LLAMAS[0]} is better than {LLAMAS[1]}: 100.00 against 60.00")
+        assert report.text(".headline").startswith(f"{LLAMAS[0]} is better than {LLAMAS[1]} (100.00 against 60.00")
         verdict = report.page.locator("#pairs .verdict").first
         assert verdict.inner_text() == "B is worse" and report.in_sight(
             verdict, report.page.locator("#pairs .scroll").first
@@ -216,6 +216,7 @@ def test_the_address_holds_the_view_and_back_undoes_it(view, exam):
         report.page.go_forward()
         assert len(report.listed()) == 12 and not report.page.locator(".question[open]").count()
         assert report.filter(subject="all", outcome="all", search="law #2") == [2]
+        assert report.filter(search="Exam law #3") == [3] and report.filter(search="#29") == [29] * 3
     with view(exam, fragment="samples?subject=gone&page=99&open=x:1&model=7") as report:
         assert report.listed() == list(range(20, 30))
 

@@ -28,8 +28,8 @@ def _of_two(gap: Gap, titles: Mapping[str, str]) -> str:
     high, low = sorted((gap["score_a"], gap["score_b"]), reverse=True)
     figures = f"{high:.2f} against {low:.2f}, pooled over {gap['questions']:,} questions"
     if gap["significant"]:
-        return f"{ahead} is better than {behind}: {figures}."
-    return f"Neither {ahead} nor {behind} is shown to be better: {figures}."
+        return f"{ahead} is better than {behind} ({figures})."
+    return f"Neither {ahead} nor {behind} is shown to be better ({figures})."
 
 
 def _of_many(gaps: Sequence[Gap], titles: Mapping[str, str]) -> str:

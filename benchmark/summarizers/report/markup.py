@@ -15,15 +15,16 @@ _LONGEST_MARK = 300
 _DEEPEST, _MOST_TAGS = 40, 200_000  # past these a browser is slow
 
 # No formula may hold its own opening, so a text of nothing but openings is still read in one pass.
+# Each kind begins with a plain character, which lets the search skip to it.
 _CODE_OR_FORMULA = re.compile(
-    r"""(?P<code> ^[ \t]*```.*?(?:^[ \t]*```|\Z) | `[^`\n]+` )
-    | (?<!\\)\\\[ (?P<display_brackets> (?:[^\\]|\\[^\[\]])+ ) \\\]
+    r"""` (?P<code> ``.*?(?:```|\Z) | [^`\n]+` )
+    | \\(?<!\\\\)\[ (?P<display_brackets> [^\\]* (?:\\[^\[\]][^\\]*)* ) \\\]
+    | \\(?<!\\\\)\( (?P<brackets> [^\\]* (?:\\[^()][^\\]*)* ) \\\)
     | \$\$ (?P<display_dollars> [^$]+ ) \$\$
-    | (?P<display_lines> \\begin\{(?:align|equation|gather) (?:(?!\\begin\{[aeg]).)+? \\end\{[aeg]\w+\*?\} )
-    | (?<!\\)\\\( (?P<brackets> (?:[^\\]|\\[^()])+ ) \\\)
-    | (?<!\\)\$ (?P<dollars> (?!\s)[^$\n]*[^\s$\\] | [ ][^$\n]+[ ] ) \$(?!\d)
-    | (?P<boxed> \\boxed\{ (?:[^{}]|\{[^{}]*\})+ \} )""",
-    re.VERBOSE | re.MULTILINE | re.DOTALL,
+    | \$(?<!\\\$) (?P<dollars> (?!\s)[^$\n]*[^\s$\\] | [ ][^$\n]+[ ] ) \$(?!\d)
+    | \\begin\{ (?P<display_bare> (?:align|equation|gather) (?:(?!\\begin\{[aeg]).)+? \\end\{[aeg]\w+\*?\} )
+    | \\boxed\{ (?P<bare> (?:[^{}]|\{[^{}]*\})+ \} )""",
+    re.VERBOSE | re.DOTALL,
 )
 _MARKDOWN = re.compile(r"\*\*|`|^#{1,6} |^\|", re.MULTILINE)
 _PRODUCT = re.compile(r"\*(?<=[A-Za-z0-9)]\*)(?=[A-Za-z0-9(])")  # 2*3*4 is no emphasis
@@ -83,19 +84,22 @@ def _unmarked(text: str) -> str:
 
 
 def _is_deep(markup: str) -> bool:
-    depths = accumulate(-1 if closes else 1 for closes in _TAG.findall(markup))
-    return markup.count("</") > _DEEPEST and max(depths) > _DEEPEST
+    if markup.count("</") <= _DEEPEST:
+        return False
+    return max(accumulate(-1 if closes else 1 for closes in _TAG.findall(markup))) > _DEEPEST
 
 
 def _mathml(match: re.Match[str]) -> str | None:
     kind = match.lastgroup or ""
-    return _convert(_unmarked(match[kind]), kind.startswith("display"))
+    latex = match[0] if kind.endswith("bare") else match[kind]
+    return _convert(latex, kind.startswith("display")) if len(latex) <= _LONGEST_FORMULA else None
 
 
 @lru_cache(maxsize=4096)
 def _convert(latex: str, display: bool) -> str | None:
     """A formula that defines a macro is not converted: one can double its argument at each expansion."""
-    if len(latex) > _LONGEST_FORMULA or _DEFINITION.search(latex):
+    latex = _unmarked(latex)
+    if not latex.strip() or _DEFINITION.search(latex):
         return None
     # math-core takes \tag only in a numbered equation, and prints the length of \\[2pt].
     latex = re.sub(r"\\tag\*?\{([^{}]*)\}", r"\\qquad(\1)", latex)

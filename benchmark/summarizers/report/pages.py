@@ -55,7 +55,7 @@ def write_report(path: Path, summary: Summary, runs: Sequence[ModelRun]) -> None
 def _plain_scores(summary: Summary, names: Sequence[str]) -> Grid:
     """Each benchmark's leading metric; that of its datasets, where the benchmark has no score."""
     scored = [(name, metric) for name, metric in summary.lines if metric]
-    leading = dict(reversed([line for line in scored if line[0] in names] or scored))
+    leading = dict(reversed([line for line in scored if line[0].removesuffix("-weighted") in names] or scored))
     grid = [["dataset", "model", "score"]]
     for name, metric_name in list(reversed(leading.items()))[:_MOST_PLAIN_ROWS]:
         for model, title in summary.titles.items():

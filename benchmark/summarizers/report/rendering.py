@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -13,9 +12,9 @@ Span = tuple[int, int] | None
 
 _ALLOWANCE = 12_000_000  # characters in a page, which take a second or two
 _LONGEST_TEXT = 500_000
-_QUESTION = 4_000  # characters at a prompt's end; examples and documents come before
-_ALL_BUT_SIGNS = bytes(set(range(256)) - set(b"$*`#|\n"))
-_SIGNS = re.compile(rb"\$\$|[*`#|]")
+_QUESTION = 3_000  # characters at a prompt's end; examples and documents come before
+_SIGNS = (b"*", b"`", b"#", b"|", b"\\\\")  # the last is a backslash, in JSON
+_ALL_BUT_DOLLARS = bytes(set(range(256)) - set(b"$\n"))
 
 
 class _Turn(Struct):
@@ -34,7 +33,9 @@ _decode = msgspec.json.Decoder(_Line).decode
 
 def _may_hold_markup(lines: bytes) -> bool:
     """Far quicker than decoding them, which a run of one-letter replies could not afford."""
-    return b"\\\\" in lines or bool(_SIGNS.search(lines.translate(None, _ALL_BUT_SIGNS)))
+    if any(sign in lines for sign in _SIGNS):
+        return True
+    return b"$" in lines and b"$$" in lines.translate(None, _ALL_BUT_DOLLARS)  # one alone in a line is no formula
 
 
 class Renderer:
@@ -62,9 +63,10 @@ class Renderer:
         except (msgspec.MsgspecError, UnicodeError):
             return {}
         question = _last_text(line.origin_prompt or line.input)[-_QUESTION:]
-        self._left -= len(question)
+        typeset = formulas(question)
+        self._left -= len(question) if typeset else 0
         turns = [self._turn(turn, None) for turn in line.turns[:-1]]
-        found = {"turns": turns if any(turns) else None, "formulas": formulas(question)}
+        found = {"turns": turns if any(turns) else None, "formulas": typeset}
         return self._turn(line, answer) | {name: value for name, value in found.items() if value}
 
     def _turn(self, turn: _Turn, answer: Span) -> dict[str, str]:

@@ -40,9 +40,10 @@ function leaderboard(scores) {
   const latest = [...groupBy(scores, (score) => `${score.model}\n${score.served}\n${tagsOf(score.run)}`).values()].map((own) => own.at(-1));
   latest.sort((one, other) => (unit === "ms" ? 1 : -1) * (one.value - other.value));
   const axis = axisOf(latest);
+  const isTwin = (score) => latest.some((other) => other.served === score.served && other.model !== score.model);
   const row = (score) => [
     latest.findIndex(({ value }) => value === score.value) + 1,
-    [swatch(colorOf(score)), score.served, h("small", {}, tagsOf(score.run))],
+    [swatch(colorOf(score)), score.served, h("small", {}, isTwin(score) && `${score.model} `, tagsOf(score.run))],
     [h("b", {}, fixed(score.value)), unit && ` ${unit}`],
     intervalOf(score) && muted(intervalOf(score).map((end) => fixed(end)).join(" to ")),
     strip(axis, score.value, intervalOf(score), colorOf(score)),

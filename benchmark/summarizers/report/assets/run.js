@@ -29,9 +29,19 @@ const SUBJECTS = BENCHMARKS.map(([name, datasets]) => {
 }).filter(([, subjects]) => subjects.length);
 
 function tiles() {
-  const scores = BENCHMARKS.flatMap(([name]) => eachModel((model) => [model, rowOf(model, name)])).filter(([, row]) => row);
-  const detail = (row) => [`${row.dataset} · ${row.metric}`, h("br"), row.ci95 ? `95% interval ${intervalText(row)}` : row.failed ? "incomplete" : ""];
-  const made = scores.map(([model, row]) => tile(modelLabel(model), scoreText(row), detail(row)));
+  const pooledOf = (model, name) => rowOf(model, `${name}-weighted`);
+  // Of a sample, it is the pooled score that estimates the whole.
+  const leading = (model, name) => (pooledOf(model, name)?.partial ? pooledOf(model, name) : rowOf(model, name));
+  const scores = BENCHMARKS.flatMap(([name]) => eachModel((model) => [model, leading(model, name)])).filter(([, row]) => row);
+  const detail = (row, pooled) =>
+    [
+      `${row.dataset} · ${row.metric}${pooled ? ", the mean of subjects" : ""}`,
+      row.ci95 ? `95% interval ${intervalText(row)}` : row.failed && "incomplete",
+      pooled && `${scoreText(pooled)} pooled over questions`,
+    ].map((line) => (line ? h("div", {}, line) : null));
+  const answeredBy = ({ name, title }) => Object.entries(SUMMARY.answered_by).find(([abbr, served]) => abbr === name && served !== title)?.[1];
+  const label = (model) => [modelLabel(model), h("small", {}, answeredBy(DATA.models[model]))];
+  const made = scores.map(([model, row]) => tile(label(model), scoreText(row), detail(row, pooledOf(model, row.dataset))));
   if (scores.length === 1) {
     const [[, row]] = scores;
     const unanswered = row.truncated + row.unparsed + row.rejected;

@@ -1,5 +1,6 @@
 // The heat map of a benchmark's subjects.
 
+const CELL_WIDTH = 64;
 const ROWS_UNDER_A_HEADING = 20;
 
 /** `share` is from 0 to 100. `range` are the lowest and the highest of the map. */
@@ -21,8 +22,8 @@ function heatCell(model, name, range) {
 const heatRow = (label, cells, title) => h("div", { class: "row" }, h("span", { class: "subject", title }, label), cells);
 const heatHeadings = (labels) => h("div", { class: "row" }, labels.map((label) => h("span", { class: "heading" }, label)));
 /** `parts` stand side by side where there is room. Each has `columns` cells in a row. */
-const heatGrid = (parts, columns, cell = 64) =>
-  h("div", { class: "heat-map", style: `--cell: ${cell}px; grid-template-columns: repeat(auto-fill, minmax(min(100%, ${190 + (cell + 2) * columns}px), 1fr))` }, parts);
+const heatGrid = (parts, columns) =>
+  h("div", { class: "heat-map", style: `--cell: ${CELL_WIDTH}px; grid-template-columns: repeat(auto-fill, minmax(min(100%, ${250 + (CELL_WIDTH + 2) * columns}px), 1fr))` }, parts);
 
 function heatMap(title, subjects) {
   const rowsOfSubject = ([name]) => eachModel((model) => rowOf(model, name)).filter(Boolean);
