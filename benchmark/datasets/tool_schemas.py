@@ -191,8 +191,10 @@ class ToolSchemasEvaluator(TranscriptEvaluator):
     """Passes when the first call of the row's tool has arguments that fit its schema."""
 
     def grade(self, transcript: Transcript, reference: Any, row: Row) -> Grade:
-        calls = transcript.last.message.tool_calls
-        call = next((call for call in calls if call.name == row["tools"][0]["function"]["name"]), None)
-        fault = call_error(call, row["tools"]) if call else "did not call the tool"
+        calls, function = transcript.last.message.tool_calls, row["tools"][0]["function"]
+        # Three schemas have an `$id` that JSON Schema forbids, and none needs its own.
+        schema = {key: value for key, value in function["parameters"].items() if key != "$id"}
+        call = next((call for call in calls if call.name == function["name"]), None)
+        fault = call_error(call, [tool_spec(function | {"parameters": schema})]) if call else "did not call the tool"
         malformed = call is not None and arguments_of(call) is None
         return Grade(not fault, note=fault, answer=shown_calls(calls) or None, unparsed=malformed)

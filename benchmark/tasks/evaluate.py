@@ -43,7 +43,7 @@ class OpenICLEvalTask:
     def _new_tally(self) -> Tally:
         repeats, ks = self.job.repeats, self.job.dataset.k
         if isinstance(self.grader.reader.grading.evaluator, TranscriptEvaluator):
-            return Tally(self._bounds, repeats, ks or range(1, repeats + 1), of_episodes=True)
+            return Tally(self._bounds, repeats, ks or [*range(1, min(repeats, 9)), repeats], of_episodes=True)
         return Tally(self._bounds, repeats, ks or [repeats])
 
     def run(self, score_file: BinaryIO) -> Result:

@@ -120,12 +120,16 @@ def test_a_bad_tool_is_refused(bench, tools, message):
 def test_an_mcp_server(bench, serve):
     require(sys.version_info >= (3, 11), "the mcp package needs Python 3.11")
     source = '''
+import os
 from mcp.server import MCPServer
 server, seen = MCPServer("notes", log_level="CRITICAL"), []
 
 @server.tool()
 def note(text: str) -> str:
     """Keep a note."""
+    if os.path.exists("broken"):
+        os.remove("broken")
+        os._exit(1)
     seen.append(text)
     return f"{len(seen)} notes"
 
@@ -133,7 +137,9 @@ server.run()
 '''
     address = dict(command=sys.executable, args=[str(bench.write("notes.py", source))])
     server = serve(lambda asked: "Answer: A" if results_in(asked) else calling(("note", {"text": "a"}), ("note", {})))
+    bench.write("broken", "")  # the server dies once, which is no fault of the model's and costs no request
     run = bench(quiz(bench, server, 2, f"{AGENT}agent['tools'] = [{address!r}]"))
+    assert len(server.asked) == 4
     assert server.bodies[0]["tools"][0]["function"]["description"] == "Keep a note."
     for line in run.predictions():
         assert line["messages"][1]["content"] == "1 notes" and line["messages"][2]["is_error"]

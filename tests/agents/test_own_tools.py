@@ -77,7 +77,7 @@ def test_a_load_test_sends_the_rows_tools(bench, serve):
 def test_the_vendors_schema_cases(bench, serve, data):
     def answer(asked):
         function = asked.body["tools"][0]["function"]
-        if "$id" in function["parameters"]:
+        if "anyOf" in str(function):
             return error(400, "Unsupported keyword in the JSON schema")
         return calling((function["name"], {"value": "x"} if function.get("strict") else {}))
 

@@ -18,6 +18,7 @@ from ...core.registry import ICL_INFERENCERS
 from ...core.replies import Question, Reply, Request, Send, Transcript
 from ...core.tools import arguments_of, result_of
 from ...models.base import Model
+from ...models.engine.faults import Fault
 from ...store.journal import Steps
 from ..prompter import Prompter
 from ..tools import Toolbox, ToolError, ToolSession, toolbox_of
@@ -83,6 +84,14 @@ class AgentInferencer(GenInferencer):
 
     async def answer(self, send: Send, question: Question, repeat: int) -> Transcript:
         assert isinstance(question, AgentQuestion)
+        try:
+            return await self._episode(send, question, repeat)
+        except Fault:
+            if isinstance(send, Steps):
+                send.interrupted = True  # also when it was an MCP server that failed, the steps so far stand
+            raise
+
+    async def _episode(self, send: Send, question: AgentQuestion, repeat: int) -> Transcript:
         async with self._places, AsyncExitStack() as stack:
             sessions = [(box, await stack.enter_async_context(box.open(question.row))) for box in self.toolboxes]
             episode, tools = Episode(send, question, repeat), _Tools(sessions, send, self.limits.tool_timeout)
