@@ -137,3 +137,8 @@ def test_webp_goes_as_it_is_but_to_llama_server(bench, serve):
         bench(*CHAT, "--url", server.url, *file)
     servers[1].stop()
     assert [Image.open(io.BytesIO(images_in(server.asked[-1])[0])).format for server in servers] == ["WEBP", "PNG"]
+
+
+def test_a_dry_run_does_not_print_an_image_whole(bench):
+    shown = bench(*CHAT, *own_file(bench, dict(image="b 1.jpg")), "--dry-run").stdout
+    assert "characters of base64" in shown and data_url(JPEG, "jpeg") not in shown

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+import re
 from typing import Any
 
 from ..config.describe import as_data
@@ -17,6 +18,7 @@ from .command import CommandResult
 from .plan import Plan
 
 _BYTES_PER_TOKEN = 4
+_BASE64 = re.compile(r'(?:(?<=;base64,)|(?<="data": "))[A-Za-z0-9+/=]{100,}')
 
 
 def describe_plan(plan: Plan) -> CommandResult:
@@ -38,6 +40,9 @@ def describe_plan(plan: Plan) -> CommandResult:
 def with_first_request(lines: list[str], data: dict[str, Any], job: Job) -> CommandResult:
     request = job.model.model.preview(job.first_request())
     shown = json.dumps(redacted(as_data(request)), indent=2, ensure_ascii=False)
+    shown = _BASE64.sub(lambda data: f"{data[0][:24]}… ({len(data[0]):,} characters of base64)", shown)
+    if job.inferencer.fits_prompts:
+        lines = [*lines, f"The prompts of {job.abbr} get their length only in a run, from the model's tokenizer."]
     text = "\n".join([*lines, "", f"The first request, to {job.model.model.address}:", shown])
     return CommandResult(text, data | {"first_request": request})
 
@@ -48,8 +53,9 @@ def _cost(jobs: list[Job]) -> str:
     most_output: float = 0
     for job in jobs:
         for id in job.ids:
-            request = job.first_request(id)
-            prompt_bytes += _size(request) * job.repeats
+            request = (question := job.render(id)[0]).request()
+            fitted = job.inferencer.expected_tokens(question) * _BYTES_PER_TOKEN if job.inferencer.fits_prompts else 0
+            prompt_bytes += (fitted or _size(request)) * job.repeats
             if not request.continuations:
                 replies += job.repeats
                 most_output += (request.max_out_len or math.inf) * job.repeats

@@ -65,6 +65,9 @@ class MiddleCutInferencer(CountingInferencer):
         whole = super().question(prompter, model, position)
         return _LimitedQuestion(**structs.asdict(whole), model=model, limit=self.limit)
 
+    def expected_tokens(self, question: Question) -> int:
+        return min(super().expected_tokens(question), self.limit)
+
     async def answer(self, send: Send, question: Question, repeat: int) -> Transcript:
         assert isinstance(question, _LimitedQuestion)
         if not (cut := await self._cut(question.prompt, question.model)):
