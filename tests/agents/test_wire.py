@@ -169,8 +169,9 @@ def test_a_response_that_did_not_end_well_is_no_answer(bench, serve):
         return events({"type": f"response.{status}", "response": {"status": status, "output": [said], **more}})
 
     bad = [response("in_progress"), response("failed", error={"code": "server_error", "message": "Oops"})]
-    server = serve(lambda asked: bad[asked.number] if asked.number < 2 else response("completed"))
-    words = ("--models", "openai_responses", "--datasets", "demo", "--num-prompts", 1, "--retry", 3)
+    bad.append(response("completed", output=[]))
+    server = serve(lambda asked: bad[asked.number] if asked.number < 3 else response("completed"))
+    words = ("--models", "openai_responses", "--datasets", "demo", "--num-prompts", 1, "--retry", 4)
     run = bench(*words, "--url", server.url, "--cfg-options", "models.0.stream=True")
-    assert (len(server.asked), server.asked[0].request.path) == (3, "/v1/responses")
+    assert (len(server.asked), server.asked[0].request.path) == (4, "/v1/responses")
     assert run.predictions()[0]["prediction"] == "Answer: A"

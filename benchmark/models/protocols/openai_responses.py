@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, structs
 from yarl import URL
 
 from ...core.messages import Message, ToolCall, as_messages
@@ -16,12 +16,12 @@ from ...core.replies import Reply, Request, Usage
 from ...core.tools import NO_PARAMETERS, offers_tools
 from ..engine.faults import Cause
 from ..engine.responses import Reader, ServiceError, decode
-from .diagnosis import aborted, unfinished
+from .counts import count
+from .diagnosis import aborted, empty, unfinished
 from .image_parts import responses_content
 from .openai import OpenAIChat
 
 _WITHOUT_REASONING = re.compile(r"gpt-[34]|chatgpt")
-_LIMITS = {"max_output_tokens": "length", "content_filter": "content_filter"}
 
 
 @MODELS.register_module()
@@ -71,7 +71,8 @@ def _flat(given: dict[str, Any], kind: str, **defaults: Any) -> dict[str, Any]:
 
 def _items(message: Message) -> Iterator[dict[str, Any]]:
     if message.raw and "output" in message.raw:
-        yield from message.raw["output"]
+        mended = {call.id: {"arguments": call.arguments} for call in message.tool_calls}  # as an episode sends them
+        yield from (item | mended.get(item.get("call_id"), {}) for item in message.raw["output"])
     elif message.role == "tool":
         yield {"type": "function_call_output", "call_id": message.tool_call_id, "output": responses_content(message)}
     else:
@@ -79,16 +80,6 @@ def _items(message: Message) -> Iterator[dict[str, Any]]:
             yield {"role": message.role_name or message.role, "content": responses_content(message)}
         for call in message.tool_calls:
             yield {"type": "function_call", "call_id": call.id, "name": call.name, "arguments": call.arguments}
-
-
-class _InputDetails(Struct, gc=False):
-    cached_tokens: int | None = None
-
-
-class _Usage(Struct, gc=False):
-    input_tokens: int | None = None
-    output_tokens: int | None = None
-    input_tokens_details: _InputDetails | None = None
 
 
 class _Event(Struct, gc=False):
@@ -102,7 +93,7 @@ class _Event(Struct, gc=False):
     output: list[dict[str, Any]] | None = None
     incomplete_details: dict[str, Any] | None = None
     model: str | None = None
-    usage: _Usage | None = None
+    usage: Any = None
     error: Any = None
 
 
@@ -130,37 +121,41 @@ class _ResponseReader:
             self.response = response
         return len(event.delta) if isinstance(event.delta, str) else 0
 
-    def _limit(self) -> str | None:
-        """Which limit ended the response, if any did."""
-        status = self.response.status
-        if status == "completed":
-            return None
-        if status in (None, "queued", "in_progress"):
-            raise unfinished()
-        reason = (self.response.incomplete_details or {}).get("reason")
-        if reason not in _LIMITS:
-            raise aborted(str(reason or status))
-        return _LIMITS[reason]
-
-    def finish(self) -> Reply:
-        limit, items = self._limit(), self.response.output or []
-        if len(self.done_items) >= len(items):
-            items = self.done_items
+    def _reply(self) -> Reply:
+        listed, usage = self.response.output or [], self.response.usage
+        items = self.done_items if len(self.done_items) >= len(listed) else listed
         calls = tuple(
             ToolCall(item.get("call_id") or "", item.get("name") or "", item.get("arguments") or "")
             for item in items
             if item.get("type") == "function_call"
         )
         text, reasoning = "".join(_texts(items, "message")), "\n\n".join(_texts(items, "reasoning"))
-        usage = self.response.usage or _Usage()
-        cached = usage.input_tokens_details.cached_tokens if usage.input_tokens_details else None
         return Reply(
             Message("assistant", text, reasoning, calls, raw={"output": items} if self.keep_items else None),
-            limit or ("tool_calls" if calls else "stop"),
-            Usage(usage.input_tokens, usage.output_tokens, cached),
+            "tool_calls" if calls else "stop",
+            Usage(
+                count(usage, "input_tokens"),
+                count(usage, "output_tokens"),
+                count(usage, "input_tokens_details", "cached_tokens"),
+                count(usage, "output_tokens_details", "reasoning_tokens"),
+            ),
             self.response.model,
-            rejected=Cause.CONTENT_FILTER.value if limit == "content_filter" else None,
         )
+
+    def finish(self) -> Reply:
+        reply, status = self._reply(), self.response.status
+        if status in (None, "queued", "in_progress"):
+            raise unfinished(reply)
+        if status == "completed":
+            if not (self.response.output or self.done_items):
+                raise empty(reply)
+            return reply
+        reason = (self.response.incomplete_details or {}).get("reason")
+        if reason == "max_output_tokens":
+            return structs.replace(reply, finish_reason="length")
+        if reason == "content_filter":
+            return structs.replace(reply, finish_reason=reason, rejected=Cause.CONTENT_FILTER.value)
+        raise aborted(str(reason or status), reply)
 
 
 def _texts(items: list[dict[str, Any]], kind: str) -> Iterator[str]:
