@@ -7,7 +7,7 @@ import re
 from ...core.messages import Message, as_messages
 from ...core.replies import Reply
 from ...core.tools import arguments_of
-from ...grading.json_values import schema_violation
+from ...grading.tool_calls import call_error
 from ...models.engine.faults import Cause, Fault
 from ..finding import Example, Finding, combined
 from ..prompts import NEEDING_TOOLS, TOOL_RESULT, TOOLS
@@ -65,12 +65,7 @@ def _without_calls(asked: Asked) -> Finding:
 
 
 def _error(reply: Reply) -> str | None:
-    schemas = {tool["function"]["name"]: tool["function"]["parameters"] for tool in TOOLS}
-    errors = (
-        schema_violation(arguments_of(call), schemas[call.name]) if call.name in schemas else "there is no such tool"
-        for call in reply.message.tool_calls
-    )
-    return next(filter(None, errors), None)
+    return next(filter(None, (call_error(call, TOOLS) for call in reply.message.tool_calls)), None)
 
 
 async def _validity(server: Server, asked: Asked) -> Finding:
