@@ -28,7 +28,11 @@ ais_bench --models vllm_api_general_chat --url http://localhost:8000 --datasets 
 - `chat_prompt` and `chat` configs send dialogue turns, and `str` configs one string. `ppl` and `ll` configs score
   the options by likelihood.
 
-[datasets.md](datasets.md) covers downloads and local files, and [judge.md](judge.md) grading by a model.
+"Proven on" gives the best evidence that a benchmark is scored right here: a recorded run of a real model, its real
+golds graded against themselves, or only a stand-in.
+
+[datasets.md](datasets.md) covers downloads and local files, [judge.md](judge.md) grading by a model,
+[recipes.md](recipes.md) suites of benchmarks, and [lm-eval.md](lm-eval.md) the tasks of lm-eval.
 """
 
 

@@ -27,7 +27,7 @@ Proof = Literal["recorded run", "golds", "stand-in"]
 PROOFS: dict[Proof, str] = {
     "recorded run": "a recorded run of a real model, whose score it reproduces",
     "golds": "its real golds alone",
-    "stand-in": "only a stand-in for its data",
+    "stand-in": "only a stand-in for its data or its judge",
 }
 
 

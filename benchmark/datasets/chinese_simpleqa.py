@@ -22,7 +22,7 @@ CARD = Card(
     files={"test": ["chinese_simpleqa.jsonl", "chinese_simpleqa.jsonl.gz"]},
     summary_rows=("chinese_simpleqa-judge",),
     modelscope=ModelScope("AI-ModelScope/Chinese-SimpleQA", splits={"test": "train"}),
-    proof="golds",
+    proof="stand-in",
 )
 
 

@@ -109,6 +109,12 @@ def lmeval(subjects, url, work):
     return [*words.split(), "--apply_chat_template", "--log_samples", "--output_path", "out"]
 
 
+def ours_lmeval(subjects, url, work):
+    """Our engine on the task file that lm-eval gets."""
+    lmeval(subjects, url, work)
+    return f"--url {url} --batch-size {work.concurrency} --datasets lm_eval:race.yaml --apply-chat-template".split()
+
+
 def inspect(subjects, url, work):
     write_prompts(subjects)
     Path("task.py").write_text(INSPECT_TASK)
@@ -126,4 +132,6 @@ def evalscope(subjects, url, work):
     return [*words.split(), *flags, "--eval-batch-size", work.concurrency]
 
 
-CLIENTS = {client.__name__: client for client in (ours, floor, aisbench, opencompass, lmeval, inspect, evalscope)}
+CLIENTS = {
+    client.__name__: client for client in (ours, ours_lmeval, floor, aisbench, opencompass, lmeval, inspect, evalscope)
+}
