@@ -24,7 +24,7 @@ _HOMES: dict[str, tuple[str, ...]] = {
     "models": ("models", "models.output"),
     "openicl": (
         *("openicl.icl_inferencer", "openicl.icl_retriever", "openicl.icl_dataset_reader"),
-        *(*_TEMPLATES, *_EVALUATORS),
+        *(*_TEMPLATES, *_EVALUATORS, "datasets.bfcl"),
     ),
     "utils": (
         *("utils.postprocess.text_postprocessors", "utils.postprocess.model_postprocessors"),

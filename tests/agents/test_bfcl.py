@@ -187,3 +187,22 @@ def test_model_text_is_never_run_and_never_breaks_the_checker(data, tmp_path):
             given = ", ".join(f"{name}={draw.choice(values)}" for name in function["parameters"]["properties"])
             calls = read(f"[{function['name']}({given})]", language) or []
             assert isinstance(mismatch(calls, row["ground_truth"], row["function"], language, False), str | None)
+
+
+def test_a_config_in_aisbenchs_own_form(bench, serve, data):
+    """Without `returns_tool_calls`, the functions go in the prompt."""
+    config = """
+from ais_bench.benchmark.datasets import BFCLDataset, BFCLSingleTurnEvaluator
+from ais_bench.benchmark.openicl.icl_inferencer import BFCLV3FunctionCallInferencer
+
+template = dict(type="PromptTemplate", template="{question}")
+datasets = [dict(
+    abbr="simple", type=BFCLDataset, category="simple", path="", test_ids=["simple_1"],
+    reader_cfg=dict(input_columns=["id", "question", "function"], output_column="ground_truth"),
+    infer_cfg=dict(prompt_template=template, inferencer=dict(type=BFCLV3FunctionCallInferencer)),
+    eval_cfg=dict(evaluator=dict(type=BFCLSingleTurnEvaluator, category="simple")),
+)]
+"""
+    server = serve(lambda asked: "[math.factorial(number=5)]")
+    assert bench(bench.write("c.py", config), *CHAT, "--url", server.url, "--data-dir", data).row()["value"] == 100
+    assert "tools" not in server.bodies[0] and "'math.factorial'" in server.bodies[0]["messages"][0]["content"]
