@@ -14,7 +14,7 @@ from .workflows.command import CommandResult, Watcher
 
 
 def execute(options: Options, watcher: Watcher) -> CommandResult:
-    if options.junit and options.history is None:
+    if options.junit and options.history is None and not options.dry_run:
         from .workflows.history.junit import with_junit
 
         return with_junit(options.junit, lambda: _execute(options, watcher))

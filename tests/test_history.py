@@ -173,3 +173,13 @@ def test_the_documented_reader_runs(week, monkeypatch, capsys):
     monkeypatch.chdir(week.folder)
     exec(example.replace("build=int4", "build=2"))
     assert capsys.readouterr().out.startswith("small quiz 50.0 35.2 64.8")
+
+
+def test_another_judge_or_sample_makes_another_series(bench, serve):
+    bench.write("rows.jsonl", "".join(json.dumps({"question": f"Why {n}?", "answer": "So."}) + "\n" for n in range(9)))
+    words = ["--url", serve().url, "--custom-dataset-path", "rows.jsonl", "--sample", 3]
+    series = []
+    for judge, seed in (("strict", 1), ("strict", 1), ("mild", 1), ("strict", 2)):
+        folder = bench(*words, "--seed", seed, "--judge-url", serve(lambda asked: "A", model=judge).url).folder
+        series += [score.series for score in open_run(folder).scores(leading=True)]
+    assert series[0] == series[1] and len(set(series)) == 3

@@ -10,11 +10,12 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from ...store.manifest import Manifest
+from ...store.manifest import Manifest, PairRecord
 from ...store.summaries import Row, StoredSummary
 from ...summarizers.model_run import benchmarks
 
 LEADING_LOAD_FIGURES = ("Output Token Throughput", "TTFT P99")
+_COPIED = ("model", "dataset", "metric", "value", "version", "questions", "samples", "failed", "partial")
 
 
 class Score(Struct, frozen=True, kw_only=True, gc=False):
@@ -56,13 +57,13 @@ def accuracy_scores(summary: StoredSummary, manifest: Manifest, only_leading: bo
             yield Score(**copied, served=served, ci95_low=low, ci95_high=high, leading=bool(own), series=own)
 
 
-_COPIED = ("model", "dataset", "metric", "value", "version", "questions", "samples", "failed", "partial")
-
-
 def served_name(manifest: Manifest, model: str) -> str:
-    for record in manifest.pairs.get(model, {}).values():
-        return str(manifest.settings.get(record.settings, {}).get("model") or model)
-    return model
+    names = (_asked_model(manifest, record) for record in manifest.pairs.get(model, {}).values())
+    return next(names, None) or model
+
+
+def _asked_model(manifest: Manifest, record: PairRecord) -> str | None:
+    return manifest.settings.get(record.settings, {}).get("model")
 
 
 def _series(first: dict[str, Row], summary: StoredSummary, manifest: Manifest) -> dict[str, str]:
@@ -71,17 +72,23 @@ def _series(first: dict[str, Row], summary: StoredSummary, manifest: Manifest) -
     ungrouped = [name for name in first if name not in summary.groups]
     datasets = [name for name in ungrouped if name in asked or not _is_category(name, ungrouped)]
     groups = tuple((name, tuple(members)) for name, members in summary.groups.items())
+    judged = tuple(f"{name}-" for name in asked if name not in first)  # their scores are under NAME-JUDGE
     found = {}
     for benchmark, members in _benchmarks(tuple(datasets), groups).items():
         leader = _leader(benchmark, first)
         for name, parts in [(leader, members)] if leader else [(member, [member]) for member in members]:
-            facts = [
-                (part, row.version, row.questions, row.samples, row.question_set, record and record.data_sha256)
-                for part in sorted(parts)
-                for row, record in [(first[part], asked.get(part))]
-            ]
-            found[name] = _key(name, first[name].metric, facts)
+            found[name] = _key(
+                name, first[name].metric, [_basis(first[part], manifest, judged) for part in sorted(parts)]
+            )
     return found
+
+
+def _basis(row: Row, manifest: Manifest, judged: tuple[str, ...]) -> list[Any]:
+    """What one dataset's score rests on, beside the model."""
+    basis: list[Any] = [row.dataset, row.version, row.questions, row.samples, row.question_set]
+    if record := manifest.pair(row.model, row.dataset):
+        basis += [record.data_sha256, _asked_model(manifest, record) if row.dataset.startswith(judged) else None]
+    return basis
 
 
 def _is_category(name: str, others: Sequence[str]) -> bool:
