@@ -190,10 +190,12 @@ def test_a_seeded_sample_does_not_depend_on_its_batch(model_type):
     assert len(set(texts(requests[:1] * 3, 8, temperature=2))) == 3
 
 
-def test_a_temperature_alone_is_greedy_as_in_aisbench():
+def test_do_sample_false_is_greedy_at_any_temperature():
     weights = tiny.model()
     wanted = tiny.generated(weights, "abc", 12)
-    assert results(Replica(weights, generation_kwargs=dict(temperature=5))(Request("abc", 12))) == [wanted]
+    assert results(Replica(weights, generation_kwargs=dict(temperature=5, do_sample=False))(Request("abc", 12))) == [
+        wanted
+    ]
 
 
 def test_samples_follow_the_models_distribution():

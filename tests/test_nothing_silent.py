@@ -2,15 +2,17 @@
 
 import json
 import os
+import shlex
 import shutil
 
 import pytest
 from aiohttp import web
 from support.loads import notes, perf, row, streaming
 from support.quiz import quiz
-from support.server import delta, events, right
+from support.server import delta, error, events, right
 
 from ais_bench.benchmark.datasets import mmlu_pro_official_postprocess
+from ais_bench.benchmark.models.entry import build_model
 
 JUDGED = """
 from ais_bench.benchmark.configs.datasets._judge import judged
@@ -44,11 +46,25 @@ def test_a_resumed_run_keeps_its_sampling(bench, serve):
     assert server.bodies[-1]["temperature"] == 0 and bench("--mode", "eval", "--reuse").row()["value"] == 100
 
 
+@pytest.mark.parametrize(
+    ("given", "samples"), [({"temperature": 0.7}, True), ({"temperature": 0.7, "do_sample": False}, False), ({}, False)]
+)
+def test_a_local_models_temperature_samples(given, samples):
+    entry = build_model(dict(abbr="m", type="HuggingFacewithChatTemplate", path="m", generation_kwargs=given))
+    assert entry.model.settings.sampling.do_sample == samples == entry.settings().get("do_sample", False)
+
+
 def test_a_judge_is_greedy_and_gets_no_key_of_anothers(bench, serve):
     server, judge = serve(lambda asked: f"{right(asked)} {asked.headers['Authorization']}"), serve(lambda _: "A")
     run = bench(quiz(bench, server, 2, JUDGED), "--judge-url", judge.url, env={"AIS_BENCH_API_KEY": "token-abc123"})
     assert [(asked.body["temperature"], asked.headers.get("Authorization")) for asked in judge.asked] == [(0, None)] * 2
     assert not any(b"token-abc123" in path.read_bytes() for path in run.folder.rglob("*") if path.is_file())
+
+
+def test_a_judge_that_refuses_a_temperature_gets_advice_that_works(bench, serve):
+    judge = serve(lambda asked: error(400, "Unsupported value: 'temperature'") if "temperature" in asked.body else "A")
+    run = bench(quiz(bench, serve(), 2, JUDGED), "--judge-url", judge.url, status=1)
+    assert bench("--reuse", *shlex.split(run.stderr.rpartition("remove it: ")[2])).row()["value"] == 100
 
 
 def test_max_cost_covers_the_judge_and_reuse_goes_on(bench, serve):

@@ -84,6 +84,14 @@ def _is_void(line: Prediction) -> bool:
     return line.prediction == "" and not (line.reasoning or line.tool_calls or line.turns)
 
 
+def has_cut_replies(answers: AnswerFile) -> bool:
+    """Whether the context left some reply too little room."""
+    if not answers.path.is_file():
+        return False
+    with answers.path.open("rb") as lines:
+        return any(b'"cut_by_context":' in line for line in lines)
+
+
 def index_for_scoring(
     answers: AnswerFile, wanted: Wanted, contradicts: Callable[[Prediction], bool]
 ) -> tuple[str | None, int]:

@@ -17,11 +17,12 @@ from ..models.engine.answerer import Answerer
 from ..models.engine.budget import Budget
 from ..models.engine.client import Activity
 from ..models.engine.faults import Fault
+from ..models.engine.room import context_in_a_refusal
 from ..models.entry import ModelEntry
 from ..store.folder import RunFolder, write_text
 from ..store.grades import discard_result
 from ..store.manifest import Manifest, ServerRecord
-from ..store.resume import Header, adopt, index_for_scoring
+from ..store.resume import Header, adopt, has_cut_replies, index_for_scoring
 from ..tasks.infer import at_once, explain, serve_queue
 from ..tasks.job import Job, Sample
 from ..tasks.longest_first import Lengths, longest_first
@@ -38,6 +39,8 @@ if TYPE_CHECKING:
     from .early_stopping import EarlyStopping
 
 _JUDGE_POLL_SECONDS = 0.1
+_JUDGE = "datasets.judge_infer_cfg.judge_model"
+_WITHOUT_JUDGE_SAMPLING = f"--cfg-options '{_JUDGE}.generation_kwargs={{}}' '{_JUDGE}.omit_sampling=[temperature]'"
 
 
 def read_stored(jobs: Iterable[Job], manifest: Manifest) -> None:
@@ -90,6 +93,8 @@ class Inference:
         except Fault as fault:
             self.errors.append(explain(model, fault))
             return False
+        if not model.model.context_size and any(has_cut_replies(job.answers) for job in self.plan.jobs_of(model)):
+            model.model.context_size = await context_in_a_refusal(model.model)
         return True
 
     async def _discover_partner(self, partner: Partner) -> bool:
@@ -239,6 +244,8 @@ class Inference:
         connect, answerer = self.plan.runner.connect, self.plan.jobs_of(model)[0].answerer
         spare = max(job.inferencer.max_episodes for job in self.plan.jobs_of(model))
         error = await serve_queue(model, batches, connect, activity, warmups, timetable, answerer, self.budget, spare)
+        if error and "--generation-kwargs" in error and any(judge is model for judge in self.plan.judge_models):
+            error = error.partition("--generation-kwargs")[0] + _WITHOUT_JUDGE_SAMPLING  # that flag is the models'
         if error:
             self.errors.append(error)
         for job in self.plan.jobs_of(model):

@@ -171,6 +171,23 @@ def test_a_prompt_that_fits_gets_the_room_that_there_is(bench, limit, refusal):
             assert bench("--reuse").row()["value"] == 75 and len(server.asked) == before + 1
 
 
+def test_more_room_is_found_on_a_server_that_states_its_context_only_in_refusals(bench, serve):
+    def reply(asked):
+        wanted = asked.body["max_tokens"]
+        if 600 + wanted > context:
+            return error(
+                400,
+                f"The maximum context length is {context} tokens (600 in the messages, {wanted} in the completion).",
+            )
+        return right(asked) if wanted == 512 else Say("So", "length")
+
+    context, server = 1024, serve(reply)
+    first = bench(quiz(bench, server, 2), "--max-out-len", 512).predictions()
+    assert bench("--reuse").predictions() == first
+    context = 2048
+    assert bench("--reuse").row()["value"] == 100
+
+
 def test_only_a_proven_cut_rejects_a_prompt(bench):
     def reply(asked):
         return chat(right(asked), usage={"prompt_tokens": [512, 256, 70][asked.row], "completion_tokens": 5})

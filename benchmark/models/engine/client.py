@@ -94,12 +94,11 @@ class Client:
         failures = used = stalls = 0
         answers_then = self.health.answers
         while True:
-            held = await self._hold(self._account, request) if self._account else 0.0
             if not self.gate.try_enter():
                 await self.gate.enter()
             timing = Timing(perf_counter())
             try:
-                return await self._attempt(request, timing, stalls, held)
+                return await self._attempt(request, timing, stalls)
             except Fault as caught:
                 fault = caught.with_traceback(None)  # whose frames hold the partial reply
             if fault.cause in REJECTIONS:
@@ -130,18 +129,22 @@ class Client:
             self.stop(over_budget)
             raise Stopped from None
 
-    async def _attempt(self, request: Request, timing: Timing, stalls: int, held: float) -> Reply:
-        in_flight, paid_for = len(self._flights) + 1, None
+    async def _attempt(self, request: Request, timing: Timing, stalls: int) -> Reply:
+        held = paid_for = None
         try:
+            if self._account and not self.stopped_by:
+                held = await self._hold(self._account, request)
+                timing.sent = perf_counter()
             if self.stopped_by:
                 raise Stopped
+            in_flight = len(self._flights) + 1
             paid_for = reply = await self._flights.send(request, timing, stalls)
         except Fault as fault:
             paid_for = fault.reply
             raise
         finally:
             self.gate.leave()
-            if self._account:
+            if self._account and held is not None:
                 self._account.settle(held, request, paid_for)
         if self._answerer and self._answerer.is_other(reply.model):
             self.stop(self._answerer.change_to(reply.model))

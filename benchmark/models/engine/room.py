@@ -2,13 +2,31 @@
 
 from __future__ import annotations
 
+import asyncio
+from contextlib import suppress
+from time import perf_counter
+
 from msgspec import structs
 
-from ...core.messages import prompt_text
-from ...core.replies import Reply, Request, Send
-from .faults import Cause, NoRoom
+from ...core.messages import as_messages
+from ...core.replies import Reply, Request, Send, Timing
+from ..base import Model
+from .faults import Cause, Fault, NoRoom
 
 _REMEMBERED_PROMPTS = 4096
+_BEYOND_ANY_CONTEXT, _REFUSAL_SECONDS = 10**8, 10
+
+
+async def context_in_a_refusal(model: Model) -> int | None:
+    """For a server that has refused a limit before, but does not state its context otherwise."""
+    request = Request(as_messages("Hi") if model.chat else "Hi", _BEYOND_ANY_CONTEXT)
+    with suppress(Fault, asyncio.TimeoutError):
+        async with model.connect() as backend:
+            try:
+                await asyncio.wait_for(backend.send(request, Timing(perf_counter())), _REFUSAL_SECONDS)
+            except NoRoom as refusal:
+                return refusal.context
+    return None
 
 
 class Room:
@@ -19,7 +37,7 @@ class Room:
     async def ask(self, request: Request, refusal: NoRoom) -> Reply:
         size = refusal.prompt_tokens
         if size is None:
-            key = hash(prompt_text(request.prompt))
+            key = hash(repr((request.prompt, request.parameters)))
             if key not in self._sizes:
                 # Some servers state only a bound of the prompt's size. A reply of one token tells the real one.
                 shortest = await self._ask_with(request, 1, refusal)
