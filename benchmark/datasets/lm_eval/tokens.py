@@ -52,9 +52,9 @@ def opening_token(model: Model) -> str:
 
 @functools.cache
 def _window_size(model: Model) -> int:
-    """It decides the score, so it comes from the config and never from a server's word."""
+    """It decides the score, so it is settled when the run is planned: by the config, before any server is asked."""
     if model.is_service:
-        return int(model.given.get("context_size") or _SERVED_CONTEXT) - 2  # one token before it, one generated
+        return int(model.context_size or _SERVED_CONTEXT) - 2  # one token before it, one generated
     from transformers import AutoConfig
 
     if size := model.given.get("max_seq_len"):
