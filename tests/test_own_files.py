@@ -37,6 +37,7 @@ SAME = {
     "letter-and-text.csv": planets(ABC, "B. Jupiter"),
     "unicode-text.txt": planets(ABC, encoding="utf-16", delimiter="\t", lineterminator="\r\n"),
     "big-endian.csv": b"\xfe\xff" + planets(ABC, encoding="utf-16-be"),
+    "fenced.csv": b"```csv\n" + planets(ABC) + b"```\n",
     "header-again.csv": planets(ABC) + b"Question,a,b,c,ANSWER \n",
 }
 

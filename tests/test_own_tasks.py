@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from support.command import ROOT, json_lines
 from support.own_files import lines, prompts, table, workbook
+from support.quiz import quiz
 
 from ais_bench.benchmark import run
 from ais_bench.benchmark.datasets.custom.scales import stated_scale
@@ -278,3 +279,17 @@ def test_a_system_prompt_comes_first_in_any_dataset(bench, serve, score):
     said = [dict(role="system", content="Own."), dict(role="user", content="Hi")]
     score(server := serve(), "q.jsonl", lines([dict(messages=said, answer="a")]), system_prompt="Ours.")
     assert server.bodies[0]["messages"] == [dict(role="system", content="Ours.\n\nOwn."), said[1]]
+
+
+def test_a_system_prompt_that_would_not_be_sent_is_refused(bench, serve):
+    own = """
+    from ais_bench.benchmark.core.replies import Question
+
+    class Own(GenInferencer):
+        def question(self, prompter, model, position):
+            return Question(position, "Hi")
+
+    infer_cfg["inferencer"] = dict(type=Own)
+    """
+    done = bench(quiz(bench, server := serve(), 2, own), "--system-prompt", "Be brief.", status=2)
+    assert "no place for --system-prompt" in done.stderr and not server.asked

@@ -99,7 +99,7 @@ class RetrieverView:
         row, template = self._prompter.row(idx), self._prompter.template
         if (gold := self._prompter.reader.output_column) and template.hides_gold:
             row[gold] = gen_field_replace_token
-        return template.render(row, ice)
+        return self._prompter.with_system_prompt(template.render(row, ice))
 
     def get_gold_ans(self) -> list[Any] | None:
         reader = self._prompter.reader

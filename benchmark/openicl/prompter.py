@@ -67,7 +67,9 @@ class Prompter:
         return row
 
     def dialogue(self, position: int, row: Row, label: Any = None) -> Dialogue:
-        dialogue = self.template.render(row, self.examples(position), label)
+        return self.with_system_prompt(self.template.render(row, self.examples(position), label))
+
+    def with_system_prompt(self, dialogue: Dialogue) -> Dialogue:
         return with_system_prompt(dialogue, self.system_prompt) if self.system_prompt else dialogue
 
     def examples(self, position: int) -> Dialogue:

@@ -14,7 +14,7 @@ from ..config.describe import source_digest
 from ..config.execute import Dialect
 from ..core.errors import ConfigError, RunError
 from ..core.introspection import own_classes
-from ..core.messages import Json, Prompt, stored_prompt
+from ..core.messages import Json, Prompt, prompt_text, stored_prompt
 from ..core.replies import Question, Reply, Request, Send, Transcript
 from ..core.tools import offers_tools
 from ..datasets.entry import DatasetEntry
@@ -99,6 +99,8 @@ class Job:
                 require_tools(self.model.model)
             if asked and asked[0].parameters and not self.model.model.takes_parameters:
                 raise ConfigError(f"Its requests set `{next(iter(asked[0].parameters))}`, which needs a served model.")
+            if asked and (system := self.prompter.system_prompt) and system not in prompt_text(asked[0].prompt):
+                raise ConfigError("Its inferencer writes its own prompts, with no place for --system-prompt.")
             if too_large := [k for k in self.dataset.k if k > self.repeats]:
                 k = too_large[-1]
                 raise ConfigError(f"k={k} needs {k} samples a question, not {self.repeats}. Add --repeats {k}.")

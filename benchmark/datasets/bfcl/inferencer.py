@@ -61,7 +61,8 @@ class BFCLInferencer(GenInferencer):
         first, *later = row["question"]
         if in_text:
             first = _after_system_prompt(first, system_prompt(functions, row["version"]))
-        prompt = model.formatter.format([message_turn(message, "example") for message in first])
+        dialogue = [message_turn(message, "example") for message in first]
+        prompt = model.formatter.format(prompter.with_system_prompt(dialogue))
         parameters = {"tools": list(map(as_tool, functions))} if functions and not in_text else None
         question = BFCLQuestion(position, prompt, None, self.stop, parameters, in_text=in_text)
         if "involved_classes" not in row:

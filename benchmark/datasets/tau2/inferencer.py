@@ -55,7 +55,8 @@ class Tau2Inferencer(BaseInferencer):
             [Message("system", scenario), Message("user", prompts.GREETING)],
             parameters={"tools": task["user_tools"]} if task.get("user_tools") else None,
         )
-        prompt = [Message("system", prompts.AGENT.format(policy=domain.policy)), Message("assistant", prompts.GREETING)]
+        system = "\n\n".join(filter(None, (prompter.system_prompt, prompts.AGENT.format(policy=domain.policy))))
+        prompt = [Message("system", system), Message("assistant", prompts.GREETING)]
         tools = {"tools": domain.tools}
         return Tau2Question(position, prompt, parameters=tools, task=task, customer=customer, limits=self.limits)
 

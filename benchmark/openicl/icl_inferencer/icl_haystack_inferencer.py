@@ -81,7 +81,8 @@ class HaystackInferencer(CountingInferencer):
         haystack = prompter.dataset.haystack(row)
 
         def at_size(size: int) -> Prompt:
-            return model.formatter.format(prompter.template.render({"input": haystack.text(size)}))
+            dialogue = prompter.template.render({"input": haystack.text(size)})
+            return model.formatter.format(prompter.with_system_prompt(dialogue))
 
         return _HaystackQuestion(
             *(position, at_size(haystack.least), self.row_limit(prompter, row), self.stop),

@@ -10,12 +10,13 @@ from ....core.redaction import log
 from ..records import DataFile, Record, column_key
 
 HEADER_WITHIN = 50  # lines
+_NO_ROW = ("", "```", "```csv", "```tsv")  # a table copied from a chat keeps its fence
 Cells = tuple[int, Sequence[Any]]
 
 
 def under_header(file: DataFile, rows: Iterator[Cells]) -> Iterator[Record]:
     """Passes over empty rows, a title, and repeats of the header."""
-    filled = (row for row in rows if "".join(row[1]).strip())
+    filled = (row for row in rows if "".join(row[1]).strip() not in _NO_ROW)
     top = list(islice(filled, HEADER_WITHIN))
     if not top:
         return
