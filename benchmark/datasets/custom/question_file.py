@@ -120,7 +120,8 @@ class QuestionFile(Benchmark):
             prompt["images"] = True
         if fields := [name for name, column in self._columns.items() if column.use == "request" and name in columns]:
             prompt["fields"] = fields
-        entry: dict[str, Any] = {key: cfg[key] for key in ("abbr", "type", "path", "partners", "n", "k") if key in cfg}
+        kept = ("abbr", "type", "path", "partners", "n", "k", "sample")
+        entry: dict[str, Any] = {key: cfg[key] for key in kept if key in cfg}
         if judging := cfg.get("judge_infer_cfg"):
             our_judging, grading = self._judging(prompt.get("choices", False))
             entry["judge_infer_cfg"] = judging | our_judging if self._rubric else our_judging | judging
