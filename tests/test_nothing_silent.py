@@ -38,6 +38,12 @@ def test_a_protocols_temperature_is_sent(bench, data, name, given, sent):
     assert json.loads(shown[shown.index("\n{") :]).get("temperature", "none") == sent
 
 
+def test_hosted_defaults_suit_current_models(bench):
+    assert '"model": "deepseek-flash"' in bench("--models", "deepseek_chat", "--datasets", "demo", "--dry-run").stdout
+    shown = bench("--models", "anthropic_chat", "--datasets", "demo", "--dry-run").stdout
+    assert '"max_tokens": 32000' in shown and '"stream": true' in shown
+
+
 def test_a_resumed_run_keeps_its_sampling(bench, serve):
     bench(quiz(bench, server := serve(), 2))
     run = bench(quiz(bench, server, 4, "infer_cfg['sampling'] = dict(temperature=0)"), "--reuse")

@@ -83,7 +83,15 @@ def test_phi3_mmlu_val_is_the_sample(bench, serve, data):
         "--recipe", "phi3_mmlu_val", "--url", server.url, "--api-key", "key", "--data-dir", data, "--model-name", *PHI
     )
     assert {frozenset(body) for body in server.bodies} == {frozenset(["messages", "model"])}
-    assert len(run.csv) == 7 and run.csv[-1] == ["mmlu-weighted", "-", "accuracy", "gen", "51.09", "55.43", "66.30"]
+    assert len(run.csv) == 7 and run.csv[-1] == [
+        "mmlu-weighted",
+        "partial",
+        "accuracy",
+        "gen",
+        "51.09",
+        "55.43",
+        "66.30",
+    ]
     assert [verdict["verdict"] for verdict in run.summary["verdicts"]] == ["consistent"] * 3
     assert run.stdout.count("binomial bound") == run.stdout.count("The published rule misread") == 1
     assert "Expected: Phi3-small > Phi3-mini > Llama3-8b" in run.stdout
