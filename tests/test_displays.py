@@ -52,13 +52,14 @@ def test_an_episode_shows_each_step(bench, serve, browser):
     def reply(asked):
         call = {"id": "c1", "type": "function", "function": {"name": "weather", "arguments": '{"city": "Oslo"}'}}
         choice = {"message": {"tool_calls": [call]}, "finish_reason": "tool_calls"}
-        return "Answer: A" if "sunny" in asked.prompt else web.json_response({"choices": [choice]})
+        return "**Go.** Answer: A" if "sunny" in asked.prompt else web.json_response({"choices": [choice]})
 
     with opened(browser, bench(quiz(bench, serve(reply), 2, EPISODE)).summary_file(".html")) as report:
         assert report.filter(search="oslo") == [0, 1]
         question = report.open_question()
         assert question.locator(".step > .label").all_text_contents() == ["Step 1", "Result of weather", "Step 2"]
-        assert question.locator(".step pre").all_inner_texts() == ['{"city": "Oslo"}', "<b>sunny</b>", "Answer: A"]
+        assert question.locator(".step pre").all_inner_texts() == ['{"city": "Oslo"}', "<b>sunny</b>"]
+        assert question.locator(".step strong").all_inner_texts() == ["Go."]
         question.get_by_text("The final state").click()
         question.get_by_text('"booked": true').wait_for()
 

@@ -39,14 +39,17 @@ function replyView({ prediction: text, reasoning, tool_calls }, rendered = {}, s
 }
 
 /** All that followed the prompt: the model's steps, what its tools returned, and what another speaker said. */
-function episodeView({ messages, state, ended_by }) {
+function episodeView(prediction, rendered) {
+  const { messages, state, ended_by } = prediction;
+  const replies = [...turnsOf(prediction).slice(0, -1).map((turn, i) => [turn, rendered.turns?.[i]]), [prediction, rendered]];
+  const renderedLike = (text, reasoning) => replies.find(([reply]) => reply.prediction === text && reply.reasoning === reasoning)?.[1];
   const tools = new Map(messages.flatMap((message) => listOf(message.tool_calls)).map((call) => [call.id, call.name]));
   let step = 0;
   const steps = messages.map((message) => {
     const [{ text }] = messagesOf({ content: message.content ?? "" });
     const isModel = message.role === "assistant";
     const label = isModel ? `Step ${++step}` : message.role === "tool" ? ["Result of ", h("code", {}, tools.get(message.tool_call_id) ?? "a tool")] : message.role;
-    const body = isModel ? replyView({ ...message, prediction: text }) : [text && textView(textBlock(text)), listOf(message.tool_calls).map(callView)];
+    const body = isModel ? replyView({ ...message, prediction: text }, renderedLike(text, message.reasoning)) : [text && textView(textBlock(text)), listOf(message.tool_calls).map(callView)];
     return h("div", { class: isModel ? "step assistant" : "step" }, h("div", { class: "label" }, label, message.is_error && h("span", { class: "bad" }, " (an error)")), body);
   });
   return [steps, ended_by && notice("warn", `The episode was ended by its limit ${ended_by}.`), state != null && folded("The final state", () => textBlock(JSON.stringify(state, null, 1)))];
@@ -58,7 +61,7 @@ function outputView(prediction, rendered, span) {
     const row = ({ label, loglikelihood, loss }) => [h(label === prediction.prediction ? "mark" : "span", {}, asText(label)), fixed(loglikelihood), fixed(loss, 3)];
     return table(["option", "log-likelihood", "loss; the lowest wins"], options.map(row), [1, 2]);
   }
-  if (listOf(prediction.messages).length) return episodeView(prediction);
+  if (listOf(prediction.messages).length) return episodeView(prediction, rendered);
   if (turns.length < 2) return replyView(...withReasoningApart(prediction, rendered, span));
   return turns.map((turn, i) => labelled(`Turn ${i + 1}`, i < turns.length - 1 ? replyView(turn, rendered.turns?.[i]) : replyView(prediction, rendered, span)));
 }
