@@ -51,7 +51,8 @@ def test_rows_with_tools_need_no_code(bench, serve):
 @pytest.mark.parametrize(
     ("row", "message"),
     [
-        ({"tool_calls": [{"name": "other"}]}, "not among its `tools`"),
+        ({"tool_calls": [{"name": "other"}]}, "there is no tool `other`"),
+        ({"tool_calls": [{"name": "weather", "arguments": {"city": "Oslo", "days": "2"}}]}, "not of type 'number'"),
         ({"tool_calls": [{"name": "weather", "args": {}}]}, "Put its arguments in `arguments`"),
         ({"tool_calls": [{"name": "weather", "arguments": "{"}]}, "not a JSON object"),
         ({"tools": [{"name": "f", "parameters": {"type": "dict"}}]}, "not a usable JSON Schema"),

@@ -33,7 +33,7 @@ datasets = [dict(path="rows.jsonl", infer_cfg=dict(inferencer=dict(type=AgentInf
 '''
 INSPECT_TASKS = '''
 import inspect_ai as ai
-from inspect_ai import dataset, model, scorer, solver, tool
+from inspect_ai import dataset, model, scorer, solver, task, tool
 
 @tool.tool
 def add():
@@ -47,7 +47,7 @@ def add():
         return a + b
     return execute
 
-@ai.task
+@task
 def episodes():
     rows = dataset.json_dataset("rows.jsonl", dataset.FieldSpec(input="question", target="answer"))
     return ai.Task(rows, solver=[solver.use_tools(add()), solver.generate()], scorer=scorer.includes())
@@ -66,7 +66,7 @@ def called():
         return scorer.Score(value=bool(state.output.message.tool_calls))
     return score
 
-@ai.task
+@task
 def bfcl():
     rows = dataset.json_dataset("rows.jsonl", dataset.FieldSpec(input="messages", metadata=["tools"]))
     return ai.Task(rows, solver=with_tools(), scorer=called())

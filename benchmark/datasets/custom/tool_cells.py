@@ -7,6 +7,7 @@ from typing import Any
 from ...core.messages import tool_call_from_openai
 from ...core.tools import ToolSpec, arguments_of, tool_spec
 from ...grading.json_values import schema_fault
+from ...grading.tool_calls import call_error
 from .cells import RowError, shown, structured
 from .records import as_text
 
@@ -44,9 +45,8 @@ def expected_calls(cell: Any, tools: list[ToolSpec]) -> list[dict[str, Any]]:
         if unknown := given.keys() - {"name", "arguments", "input", "id", "call_id", "type"}:
             raise RowError(f"the expected call of `{name}` has `{min(unknown)}`. Put its arguments in `arguments`.")
         function = {"name": name, "arguments": given.get("arguments", given.get("input"))}
-        if (arguments := arguments_of(tool_call_from_openai({"function": function}))) is None:
-            raise RowError(f"the expected arguments of `{name}` are not a JSON object.")
-        if all(tool["function"]["name"] != name for tool in tools):
-            raise RowError(f"it expects a call of `{name}`, which is not among its `tools`.")
-        calls.append({"function": {"name": name, "arguments": arguments}})
+        call = tool_call_from_openai({"function": function})
+        if fault := call_error(call, tools):  # no reply could be right
+            raise RowError(f"its expected call does not fit its `tools`: {fault}. Correct one of them.")
+        calls.append({"function": {"name": name, "arguments": arguments_of(call)}})
     return calls
