@@ -16,6 +16,7 @@ from .reply import NO_ANSWER
 
 REVISION = 2
 _ONLY_A_LETTER = pattern(r"\s*(?:(?i:answer: |the answer is )?\(?[A-Za-z]\)?\.?)\s*")
+_LEAD_IN = 60  # characters around an option's text in a reply that gives nothing else
 _JOINT = r"(?:[ *]{0,4}(?:,? ?(?:and|&)|[,;，、和]|\n{1,2}(?:- )?)[ *]{0,4}| )"
 # AISBench's and OpenCompass's names for the columns, from the first option on.
 _COLUMNS = (
@@ -45,6 +46,8 @@ def extract_option(text: str, letters: Iterable[str], texts: Sequence[str]) -> E
     letters = list(map(str, letters))
     by_letter = extract_choice(text, letters)
     if len(texts) < 2 or (by_letter and _ONLY_A_LETTER.fullmatch(text)):
+        return by_letter
+    if by_letter and len(text) > max(map(len, texts)) + _LEAD_IN:
         return by_letter
     # An option such as "A. thaliana" or "Vitamin C" must not be read as a letter.
     said = exact_label(text, texts) or (NO_ANSWER if by_letter.rule else extract_label(text, texts))

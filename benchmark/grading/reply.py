@@ -25,7 +25,7 @@ _PLAIN_FORMS = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(cod
 # A Chinese comma is a thousands separator only between full-width digits.
 _TYPESET = pattern(f"[{''.join(map(chr, _PLAIN_FORMS))}]|(?<=[０-９])，(?=[０-９]{{3}})")
 _END_OF_TURN = pattern(r"</s>|<end_of_turn>|<\|(?:im_end|eot_id|end(?:oftext|_of_text|▁of▁sentence)?|return)\|>")
-_MARKUP = pattern(r"~~(?<![^\s*(]~~)[^~\s][^~\n]{0,80}~~|</?(?:b|strong|em)>|(?<![\w)}])__(?=\w)|(?<=\w)__(?![\w{])")
+_MARKUP = pattern(r"~~(?<![^\s*(]~~)[^~\s][^~\n]{0,80}~~|</?(?:b|strong|em)>|__(?<![\w)}]__)\B|__(?<=\w__)(?![\w{])")
 # A base model that is not stopped goes on to ask itself the next question.
 _NEXT_QUESTION = pattern(
     r"\n(?:(?:\[?Question\]?|Q|Problem|Human|User|问题|題目|题目|問題|Frage|Pregunta|Задача|Swali|โจทย์|প্রশ্ন|ప్రశ్న)"
@@ -46,7 +46,7 @@ _SIGN_OFF = pattern(
 )
 # A check of the result, which runs to the end and draws no conclusion of its own.
 _CHECK = pattern(
-    r"(?:\n\W{0,4}|(?<=\. ))(?:(?:Check(?:ing)?|Verif(?:y|ying|ication)|[验驗][證证算]|[检檢][验驗])\*{0,2}:",
+    r"[\n.]\W{0,4}(?:(?:Check(?:ing)?|Verif(?:y|ying|ication)|[验驗][證证算]|[检檢][验驗])\*{0,2}:",
     r"|(?:To|(?:I|We) can|Let(?:'s| me| us)) (?:verify|confirm|double-check|check(?= our| this| my|[:,])))",
     r"(?!(?s:.*)(?:\b(?:So|Thus|Therefore|Hence)\b|所以)[^\n]*(?:\d|\b[A-J]\b))",
 )

@@ -28,9 +28,9 @@ def under_header(file: DataFile, rows: Iterator[Cells]) -> Iterator[Record]:
     width = max(position for position, name in enumerate(header, 1) if name)
     header = header[:width]
     keys = [column_key(name) for name in header]
-    initials = {key[:2] for key in keys if key}  # a quick test, which most rows fail
+    spellings = {spelling for key in keys for spelling in (key, key.replace("_", " "))} | {n.casefold() for n in header}
     for number, cells in chain(top[place + 1 :], filled):
-        if len(cells) >= width and cells[width - 1].strip()[:2].casefold() in initials:
+        if len(cells) >= width and cells[width - 1].strip().casefold() in spellings:  # a quick test
             again = [column_key(cell[:200]) for cell in cells[:width]]
             if again == keys:
                 log.info("%s: row %d repeats the header, and is passed over.", file.path, number)

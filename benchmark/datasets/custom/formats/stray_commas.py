@@ -6,6 +6,7 @@ import re
 
 from ..records import DataFile
 
+_CELL_START = re.compile(r"\0(?: |\d{3})")  # a quick test for `_IN_TEXT`, on cells joined by \0
 _QUOTED = re.compile(r'"[^"]*"')
 # As in a sentence, "red, or blue?", and in a number, "1,000 apples". The group is the rest of the cell.
 _IN_TEXT = re.compile(r",(?:(?<=[\w)],) (?=[\w$(])|(?<=\d,)(?=0\d\d\b|\d{3}[ ?]))([^,\n]*)")
@@ -30,17 +31,20 @@ class StrayCommas:
             return
         if 1 < len(cells) < self._shortest:
             self._shortest = len(cells)
-        bare = _QUOTED.sub('""', line) if '"' in line else line
-        comma = _IN_TEXT.search(bare)
-        # A row typed with a space after every comma has none that stands out.
-        if comma and _NOT_SPACED.search(bare) and not "".join(cells[len(self._header) :]).strip():
-            words = bare[max(0, comma.start() - 20) : comma.end()][:60]
-            if _READS_ON.match(comma[1]) and " " in bare[: comma.start()].rpartition(",")[2]:
-                self._refuse(number, words)
-            if not self._suspect or len(cells) > self._suspect[1]:
-                self._suspect = (number, len(cells), words)
+        if _CELL_START.search("\0".join(cells)) and not "".join(cells[len(self._header) :]).strip():
+            self._look_closer(number, _QUOTED.sub('""', line), len(cells))
         if self._suspect and self._suspect[1] > self._shortest:
             self._refuse(self._suspect[0], self._suspect[2])
+
+    def _look_closer(self, number: int, bare: str, length: int) -> None:
+        # A row typed with a space after every comma has none that stands out.
+        if not (comma := _IN_TEXT.search(bare)) or not _NOT_SPACED.search(bare):
+            return
+        words = bare[max(0, comma.start() - 20) : comma.end()][:60]
+        if _READS_ON.match(comma[1]) and " " in bare[: comma.start()].rpartition(",")[2]:
+            self._refuse(number, words)
+        if not self._suspect or length > self._suspect[1]:
+            self._suspect = (number, length, words)
 
     def _refuse(self, number: int, words: str) -> None:
         fix = "Put quotes around a cell that holds a comma, and no space after a comma between cells."
