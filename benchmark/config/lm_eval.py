@@ -18,7 +18,8 @@ def expand_lm_eval(values: dict[str, Any], options: Options) -> None:
     limit = {"keeps_limit": not (options.max_out_len or options.config or options.recipe)}
     datasets, groups = [], []
     for entry in values["datasets"]:
-        if str(entry.get("type")).removesuffix("'>").endswith(LOADER):
+        kind = entry.get("type")
+        if (kind.__name__ if isinstance(kind, type) else str(kind)).endswith(LOADER):
             entries, own = LOAD_DATASET.resolve(LOADER).expand(limit | entry | flagged, options.no_sandbox)
             datasets += entries
             groups += own

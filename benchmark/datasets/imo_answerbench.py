@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from ..core.errors import ConfigError
+from pathlib import Path
+
 from ..core.registry import LOAD_DATASET
 from .base import Benchmark, Rows
 from .card import Card
 from .utils.download import ModelScope, Web
-from .utils.files import csv_records, text_lines
+from .utils.files import csv_rows
 
-_COLUMNS = ("problem id", "problem", "short answer", "category")
+_COLUMNS = {"id": "Problem ID", "problem": "Problem", "answer": "Short Answer", "category": "Category"}
 
 CARD = Card(
     folder="imo_answerbench",
@@ -26,12 +27,10 @@ CARD = Card(
 )
 
 
-def _mended(cells: list[str], problem: int) -> list[str]:
+def _mended(cells: list[str]) -> list[str]:
     """Version 2 omits the quote that closes the problem of algebra-036, which joins the answer to it."""
-    text, comma, answer = cells[problem].rpartition("\n,")
-    if not (comma and answer.endswith('"')):
-        return cells
-    return [*cells[:problem], text + "\n", answer.removesuffix('"'), *cells[problem + 1 :]]
+    problem, comma, answer = "".join(cells[1:2]).rpartition("\n,")
+    return [cells[0], problem, answer[:-1], *cells[2:]] if comma and answer.endswith('"') else cells
 
 
 @LOAD_DATASET.register_module()
@@ -39,15 +38,6 @@ class IMOAnswerBenchDataset(Benchmark):
     card = CARD
 
     @staticmethod
-    def read(path: str) -> Rows:
-        file = CARD.file(path)
-        records = csv_records(text_lines(file), file)
-        header = [cell.strip().lower() for cell in next(records, [])]
-        if missing := [column for column in _COLUMNS if column not in header]:
-            raise ConfigError(f"{file} has no column `{missing[0]}` in its first line. Use the benchmark's own file.")
-        for number, record in enumerate(records, 1):
-            cells = record if len(record) == len(header) else _mended(record, header.index("problem"))
-            if len(cells) != len(header):
-                raise ConfigError(f"{file}, row {number}: {len(cells)} columns, where {len(header)} are expected.")
-            id, problem, answer, category = (cells[header.index(column)].strip() for column in _COLUMNS)
-            yield {"id": id, "problem": problem, "answer": answer, "category": category}
+    def rows(file: Path) -> Rows:
+        for row in csv_rows(file, *_COLUMNS.values(), mend=_mended):
+            yield {ours: row[theirs].strip() for ours, theirs in _COLUMNS.items()}

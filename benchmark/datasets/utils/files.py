@@ -102,15 +102,19 @@ def json_lines(path: Path, *required: str) -> Iterator[Row]:
         yield row
 
 
-def csv_rows(path: Path, *required: str) -> Iterator[Row]:
-    """The rows of a file whose first line names the columns. Names that are not `required` are in lower case."""
+def csv_rows(path: Path, *required: str, mend: Callable[[list[str]], list[str]] = list) -> Iterator[Row]:
+    """The rows of a file whose first line names the columns. Names that are not `required` are in lower case.
+
+    `mend` is given each record that has the wrong number of cells.
+    """
     first_line = next(filter(str.strip, text_lines(path)), "")
     records = csv_records(text_lines(path), path, delimiter=max(",;\t", key=first_line.count))
     spelling = {column.lower(): column for column in required}
     header = [spelling.get(name := cell.strip().lower(), name) for cell in next(records, [])]
     if missing := [column for column in required if column not in header]:
         raise ConfigError(f"{path} has no column `{missing[0]}` in its first line.")
-    for number, cells in enumerate(records, 1):
+    for number, record in enumerate(records, 1):
+        cells = record if len(record) == len(header) else mend(record)
         if len(cells) != len(header):
             raise ConfigError(f"{path}, row {number}: {len(cells)} columns, where {len(header)} are expected.")
         yield dict(zip(header, cells, strict=True))

@@ -2,7 +2,7 @@
 
 from mmengine.config import read_base
 
-from ais_bench.benchmark.datasets import EvalPlusEvaluator
+from ais_bench.benchmark.datasets.evalplus import EvalPlusEvaluator
 
 with read_base():
     from .._choices import one_turn

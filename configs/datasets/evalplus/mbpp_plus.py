@@ -7,7 +7,8 @@ Rule: in the sandbox, the function agrees with the canonical solution on every b
 
 from mmengine.config import read_base
 
-from ais_bench.benchmark.datasets import MBPPPlusDataset, mbpp_postprocess
+from ais_bench.benchmark.datasets import mbpp_postprocess
+from ais_bench.benchmark.datasets.evalplus import MBPPPlusDataset
 
 with read_base():
     from ._evalplus import evalplus_entry

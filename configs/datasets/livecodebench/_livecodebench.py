@@ -2,7 +2,11 @@
 
 from mmengine.config import read_base
 
-from ais_bench.benchmark.datasets import LCBCodeGenerationDataset, LCBCodeGenerationEvaluator, livecodebench_postprocess
+from ais_bench.benchmark.datasets.livecodebench import (
+    LCBCodeGenerationDataset,
+    LCBCodeGenerationEvaluator,
+    livecodebench_postprocess,
+)
 
 with read_base():
     from .._shots import generation
