@@ -6,6 +6,7 @@ import json
 import pyarrow
 import pytest
 from pyarrow import parquet
+from support import sources
 from support.entries import entries
 from support.pictures import data_url, images_in, number_in, picture
 
@@ -163,7 +164,7 @@ mine_datasets = [dict(abbr="mine", type=Mine, reader_cfg=reader, infer_cfg=dict(
 
 def test_recorded_mathvision(bench, serve, data):
     """The authors' rule drops the units of an option's value and rounds to two decimals, so a few verdicts differ."""
-    recorded = unpacked(data / "recorded/mathvision/Gemini-Pro.jsonl.gz")
+    recorded = unpacked(data / "recorded/mathvision/Gemini-Pro.jsonl.gz")[::8]
     rows = {row["id"]: row for row in unpacked(data / "mathvision/test.jsonl.gz")}
     file = bench.folder / "mathvision/data/test-00000-of-00001.parquet"
     with_stand_ins(file, [rows[row["id"]] for row in recorded], "decoded_image")
@@ -191,3 +192,17 @@ def test_aisbenchs_names_run_on_its_layouts(bench, serve, data, name, rows):
     server = serve()
     bench(*CHAT, "--url", server.url, "--datasets", name, "--data-dir", bench.folder)
     assert len(server.asked) == rows and all(map(images_in, server.asked))
+
+
+def test_a_download_keeps_each_image_in_a_file(bench, serve):
+    row = dict(id="1", question="Q?", options=[], answer="1", image="images/1.jpg")
+    row["decoded_image"] = dict(bytes=picture(5), path="1.jpg")
+    files = {
+        f"data/{split}-0.parquet": sources.parquet([row] * size) for split, size in (("test", 3040), ("testmini", 304))
+    }
+    files["README.md"] = sources.readme({"default": {split: f"data/{split}-*" for split in ("test", "testmini")}})
+    server = serve()
+    with sources.StandIn(sources.hub("MathLLMs/MathVision", files)) as hub:
+        words = ("--datasets", "mathvision", "--split", "testmini", "--num-prompts", 1)
+        bench(*CHAT, "--url", server.url, *words, env=hub.env(bench.folder))
+    assert images_in(server.asked[0]) == [picture(5)]

@@ -19,7 +19,6 @@ from .utils.pictured import pictured_records, save_pictured, worded
 from .utils.shards import data_files
 
 _MARK = re.compile(r"\s?<image\d+>")  # a question's figures are all in its one image
-_SPLITS = {"test": "test-"}  # as `testmini` begins with `test`
 
 
 def _save(saving: Download) -> None:
@@ -31,8 +30,8 @@ CARD = Card(
     folder="mathvision",
     paper="Wang et al. 2024, arXiv 2402.14804",
     licence="MIT",
-    source=Hub("MathLLMs/MathVision", splits=_SPLITS),
-    modelscope=ModelScope("evalscope/MathVision", splits=_SPLITS),
+    source=Hub("MathLLMs/MathVision"),
+    modelscope=ModelScope("evalscope/MathVision"),
     sizes={"test": 3040, "testmini": 304},
     save=_save,
     proof="recorded run",

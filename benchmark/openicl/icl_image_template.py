@@ -70,7 +70,13 @@ class ImagePromptTemplate(PromptTemplate):
         self.place = place
 
     def render(self, row: Row, examples: Dialogue = "", label: Any = None) -> Dialogue:
-        return with_images(super().render(row, examples, label), row.get("images") or (), self.place)
+        return with_images(super().render(row, examples, label), _images(row), self.place)
 
     def render_example(self, row: Row, label: Any = None) -> Dialogue:
-        return with_images(super().render_example(row, label), row.get("images") or (), self.place)
+        return with_images(super().render_example(row, label), _images(row), self.place)
+
+
+def _images(row: Row) -> Sequence[Any]:
+    """A user's loader may give one image, in place of a list."""
+    given = row.get("images") or row.get("image") or ()
+    return given if isinstance(given, (list, tuple)) else [given]

@@ -7,9 +7,8 @@ from typing import Any
 
 from ...core.grades import Grade, Row
 from ...core.registry import ICL_EVALUATORS
-from ...grading.choice import extract_choice
-from ...grading.extracted import Extracted
 from ...grading.maths_answer import extract_maths
+from ...grading.options import extract_option
 from ...grading.overlap import normalize_answer
 from ...grading.short_answer import extract_short_answer
 from ...openicl.icl_evaluator import MATHEvaluator
@@ -31,14 +30,10 @@ class ChoiceOrValueEvaluator(MATHEvaluator):
         if not (letters := letters_of(row)):
             in_words = any(_is_words(str(gold)) for gold in as_list(row.get("answer")))
             return (in_words and extract_short_answer(text)) or extract_maths(text) or extract_short_answer(text)
-        if (letter := extract_choice(text, letters)) and letter.stated:
+        if (letter := extract_option(text, letters, row["options"])) and letter.stated:
             return letter
         value = extract_maths(text)
-        for found in (extract_short_answer(text), value):
-            named = [key for key, option in zip(letters, row["options"], strict=True) if _same_text(found, option)]
-            if len(named) == 1 and (found.stated or not letter):
-                return Extracted(named[0], "option text", found.span, found.stated)
-        return value if value and value.stated else letter
+        return value if value and (value.stated or not letter) else letter
 
     def grade(self, answer: Any, reference: Any, row: Row) -> Grade:
         letters, golds = list(letters_of(row)), list(map(str, as_list(reference)))
