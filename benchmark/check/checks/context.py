@@ -60,7 +60,7 @@ class _Recall:
         try:
             reply = await self.server.ask(probe)
         except Fault as fault:
-            if fault.cause is Cause.OVERLOADED:
+            if fault.cause in (Cause.OVERLOADED, Cause.STALLED):  # a busy or slow server is not a broken one
                 raise
             reply = Reply(rejected=fault.cause.value, error=fault.message)  # not every server says why
         return _Trial(probe, reply, password in generated(reply).lower(), self.overhead + blocks * self.step)
