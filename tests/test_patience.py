@@ -1,5 +1,7 @@
 """When the engine gives up on an endpoint, and how far `auto` grows, on a made-up clock."""
 
+import math
+
 from ais_bench.benchmark.core.replies import Reply
 from ais_bench.benchmark.models.engine.capacity import START, Capacity
 from ais_bench.benchmark.models.engine.faults import Cause, Fault
@@ -56,3 +58,13 @@ def test_auto_goes_down_to_a_few_requests_only_when_many_are_refused():
         return capacity.limit
 
     assert (limit(4), limit(1)) == (16, 1)
+
+
+def test_auto_rises_at_once_while_no_request_waits():
+    def limit(slots):
+        capacity = Capacity(0)
+        for in_flight in range(3, START + 1, 6):
+            capacity.replied(Reply.of("A"), math.ceil(in_flight / slots), in_flight)
+        return capacity.limit
+
+    assert limit(slots=128) > 2 * START and limit(slots=8) == START

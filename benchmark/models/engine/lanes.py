@@ -47,6 +47,7 @@ class _Pass(Generic[Item]):
         self.finished: asyncio.Future[None] = asyncio.get_running_loop().create_future()
 
     async def run(self, spare: int) -> list[tuple[Item, Fault]]:
+        self.spare = spare
         filler = asyncio.create_task(self._fill(spare))
         try:
             self._add_lanes()
@@ -90,6 +91,10 @@ class _Pass(Generic[Item]):
                 return
             if len(self.lanes) < self.client.gate.limit:
                 self._add_lanes()
+            elif len(self.lanes) > self.client.gate.limit + self.spare:
+                # The limit has fallen. With one more item, this lane could keep another's waiting until the very end.
+                self.lanes.discard(asyncio.current_task())
+                return
             item = next(self.items, None)
 
     def _lane_ended(self, lane: asyncio.Task[None]) -> None:
