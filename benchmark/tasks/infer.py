@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import AsyncIterator, Callable, Iterable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator
 from contextlib import AbstractAsyncContextManager, suppress
 from dataclasses import dataclass
 from itertools import chain
@@ -27,6 +27,7 @@ from .job import Job, Sample
 from .timetable import Timetable
 
 Connect = Callable[[ModelEntry], AbstractAsyncContextManager[Backend]]
+Admits = Callable[[Sample], Awaitable[bool]]  # waits for a sample's turn; False where it is no longer wanted
 
 
 @TASKS.register_module(["OpenICLInferTask", "OpenICLApiInferTask"])
@@ -63,6 +64,7 @@ async def serve_queue(
     answerer: Answerer | None = None,
     budget: Budget | None = None,
     spare_lanes: int = 0,
+    admits: Admits | None = None,
 ) -> str | None:
     """Ask every sample, and store the answers. Returns what went wrong, if any sample is left."""
     failed: list[tuple[Sample, Fault]] = []
@@ -73,6 +75,8 @@ async def serve_queue(
             in_flight = TokensInFlight(model)
 
             async def ask(sample: Sample) -> None:
+                if admits and not await admits(sample):
+                    return
                 if timetable:
                     await timetable.wait(sample)
                 if sample.job.bulky:

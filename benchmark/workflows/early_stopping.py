@@ -8,8 +8,8 @@ from __future__ import annotations
 
 import asyncio
 from collections import Counter
-from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
-from itertools import chain, groupby
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
 
 from msgspec import Struct
 
@@ -25,12 +25,9 @@ from ..tasks.grader import SampleGrader, leading_score
 from ..tasks.identity import Unit, units
 from ..tasks.job import Job, Sample
 from .contests import Contest, Entrant, Reference
+from .gated_queue import GatedQueue, Progress
 from .plan import Plan
 from .selection import narrow
-
-# How far one server may get ahead of another, or of the judge. What it answers beyond the stop is paid for in vain.
-_LEAD_SAMPLES, _LEAD_SHARE = 256, 0.25
-_POLL_SECONDS = 0.05
 
 
 class _Asked(Struct):
@@ -77,7 +74,7 @@ class EarlyStopping:
         sizes = Counter((step.contest, step.dataset, step.b.unit.category) for step in self._steps)
         bounds = {step.dataset: graders[step.b.job].reader.grading.evaluator.bounds for step in self._steps}
         self._gate = RunningGate(sizes, bounds, groups, margin)
-        self._settled_at: float | None = None
+        self._progress = Progress()
 
     def _steps_of(self, number: int, a: Entrant | Reference, b: Entrant) -> Iterator[_Step]:
         for name, abbr in b.datasets.items():
@@ -96,27 +93,9 @@ class EarlyStopping:
         for _, job, unit in sorted(placed, key=lambda each: each[0]):
             yield from job.missing(unit.ids)
 
-    async def batches(
-        self, samples: Iterable[Sample], own: Activity, everyone: Sequence[Activity]
-    ) -> AsyncIterator[Iterable[Sample]]:
-        """A batch ends when its server is too far ahead, or to retry failed samples, which hold up the test."""
-        remaining = iter(samples)
-
-        def batch(first: Sample) -> Iterator[Sample]:
-            failed = own.failed
-            for sent, sample in enumerate(chain([first], remaining)):
-                yield sample
-                must_retry = own.failed > failed and sent > _LEAD_SAMPLES
-                if self._settled_at is not None or must_retry or _is_ahead(own, everyone):
-                    return
-
-        for first in remaining:
-            await asyncio.sleep(0)  # the test may have answers to catch up on
-            while self._settled_at is None and _is_ahead(own, everyone):
-                await asyncio.sleep(_POLL_SECONDS)
-            if self._settled_at is not None:
-                return
-            yield batch(first)
+    def queue(self, own: Activity, everyone: Sequence[Activity]) -> GatedQueue:
+        places = {(abbr, id): place for abbr, each in self._placed.items() for place, unit in each for id in unit.ids}
+        return GatedQueue(places, self._progress, own, everyone)
 
     async def watch(self) -> None:
         """Feeds the test as the answers come in. Cancel it when no more will."""
@@ -127,8 +106,9 @@ class EarlyStopping:
             for step in steps:
                 a = step.a if isinstance(step.a, Answered) else await self._scored(step.a, stored)
                 self._gate.add(step.contest, step.dataset, a, await self._scored(step.b, stored))
+            self._progress.place = place
             if self._gate.is_settled():
-                self._settled_at = place
+                self._progress.settled = True
                 return
 
     async def _scored(self, asked: _Asked, stored: asyncio.Event) -> Answered:
@@ -156,9 +136,11 @@ class EarlyStopping:
         """False where the run reached its end, with or without a verdict on the way."""
         planned = sum(job.total for job in self._plan.jobs)
         saved = planned - sum(job.stored for job in self._plan.jobs)
-        if self._settled_at is None or not saved:
+        if not (self._progress.settled and saved):
             return False
-        manifest.early_stop = EarlyStop(self._margin, self._seed, self._settled_at, self._gate.covered, planned, saved)
+        manifest.early_stop = EarlyStop(
+            self._margin, self._seed, self._progress.place, self._gate.covered, planned, saved
+        )
         keep_to_the_stop(self._plan, manifest)
         return True
 
@@ -170,13 +152,3 @@ def keep_to_the_stop(plan: Plan, manifest: Manifest) -> None:
     placed = _placed_units(plan, seed).items()
     chosen = {abbr: [id for place, unit in own if place <= last for id in unit.ids] for abbr, own in placed}
     manifest.selection = narrow(plan, chosen)
-
-
-def _is_ahead(own: Activity, everyone: Sequence[Activity]) -> bool:
-    """Only of those that are busy, so that nobody waits for one that cannot go on."""
-    allowed = (_progress(other) * (1 + _LEAD_SHARE) for other in everyone if other is not own and other.in_flight)
-    return any(_progress(own) > most + _LEAD_SAMPLES / own.total for most in allowed)
-
-
-def _progress(activity: Activity) -> float:
-    return (activity.reused + activity.done + activity.failed) / activity.total

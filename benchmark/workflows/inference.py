@@ -23,7 +23,7 @@ from ..store.folder import RunFolder, write_text
 from ..store.grades import discard_result
 from ..store.manifest import Manifest, ServerRecord
 from ..store.resume import Header, adopt, has_cut_replies, index_for_scoring
-from ..tasks.infer import at_once, explain, serve_queue
+from ..tasks.infer import Admits, at_once, explain, serve_queue
 from ..tasks.job import Job, Sample
 from ..tasks.longest_first import Lengths, longest_first
 from ..tasks.partners import Partner
@@ -209,10 +209,11 @@ class Inference:
             samples = timetable.order
         elif not self.stopping and model.model.is_service and self._knows_lengths(model):
             samples = longest_first(samples, self.lengths)
-        batches = self.stopping.batches(samples, activity, self._activities) if self.stopping else at_once(samples)
+        queue = self.stopping.queue(activity, self._activities) if self.stopping else None
+        batches, admits = (queue.batches(samples), queue.admits) if queue else (at_once(samples), None)
         async with asyncio.Lock() if model.model.is_service else self._local_weights:
             warmups = self.options.num_warmups or 0
-            await self._serve(model, batches, activity, warmups, timetable)
+            await self._serve(model, batches, activity, warmups, timetable, admits)
 
     def _knows_lengths(self, model: ModelEntry) -> bool:
         return bool(self.lengths) or any(job.repeats > 1 for job in self.plan.jobs_of(model))
@@ -240,10 +241,13 @@ class Inference:
         activity: Activity,
         warmups: int,
         timetable: Timetable | None = None,
+        admits: Admits | None = None,
     ) -> None:
         connect, answerer = self.plan.runner.connect, self.plan.jobs_of(model)[0].answerer
         spare = max(job.inferencer.max_episodes for job in self.plan.jobs_of(model))
-        error = await serve_queue(model, batches, connect, activity, warmups, timetable, answerer, self.budget, spare)
+        error = await serve_queue(
+            model, batches, connect, activity, warmups, timetable, answerer, self.budget, spare, admits
+        )
         if error and "--generation-kwargs" in error and any(judge is model for judge in self.plan.judge_models):
             error = error.partition("--generation-kwargs")[0] + _WITHOUT_JUDGE_SAMPLING  # that flag is the models'
         if error:
