@@ -43,11 +43,15 @@ def replies_of(row, result):
 
 
 def replay(bench, serve, data, words, abbr, rows, results, seen=lambda row, body: None):
-    """One request at a time, so they come in the order of the rows. Returns the run, and each row's verdict."""
-    due = ((row, reply) for own in rows.values() for row in own for reply in replies_of(row, results[row["id"]]))
+    """One sample at a time, each known by its question. Returns the run, and each row's verdict."""
+    waiting, due = [row for own in rows.values() for row in own], []
 
     def answer(asked):
-        row, result = next(due)
+        if not due:
+            asks = (asked.prompt.endswith(row["question"][0][-1]["content"]) for row in waiting)
+            row = waiting.pop(next(place for place, same in enumerate(asks) if same))
+            due.extend((row, reply) for reply in replies_of(row, results[row["id"]]))
+        row, result = due.pop(0)
         seen(row, asked.body)
         server.asked.clear()
         return reply_of(result)
