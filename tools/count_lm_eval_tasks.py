@@ -1,6 +1,6 @@
 """Counts how many of the installed lm-eval's tasks, groups and tags `--datasets lm_eval:NAME` accepts.
 
-It resolves each name and applies our rules for refusing a task. It reads no data and imports no task's own code, so a
+It resolves each name and applies our rules for refusing a task. It reads no data and builds no task, so a
 task can still fail for want of its data or of a library.
 """
 
