@@ -90,6 +90,9 @@ def test_a_bad_image_is_an_error_before_any_request(bench, serve, content, cause
 def test_a_back_end_that_takes_no_images_is_refused(bench, serve):
     server, file = serve(), own_file(bench, dict(image=""), dict(image="a.png"))
     assert "images" in bench("--models", "vllm_api_general", "--url", server.url, *file, status=2).stderr
+    system = dict(role="system", content=[dict(type="image", image="a.png")])
+    file = own_file(bench, dict(messages=[system, dict(role="user", content="What?")]))
+    assert "system" in bench(*CHAT, "--url", server.url, *file, status=2).stderr
     assert not server.asked
 
 

@@ -34,8 +34,11 @@ def check_images(prompter: Prompter, model: Model) -> bool:
             dialogue = prompter.dialogue(position, prompter.row(position))
         except ConfigError as error:
             raise ConfigError(f"Row {position + 1}: {error}") from None
-        if not isinstance(dialogue, str):
-            found |= bool(images_of([turn.message for turn in dialogue if turn.message]))
+        turns = () if isinstance(dialogue, str) else dialogue
+        roles = {turn.message.role for turn in turns if turn.message and images_of([turn.message])}
+        if roles & {"system", "assistant"}:
+            raise ConfigError(f"Row {position + 1}: a system or assistant message has an image. Give it to the user.")
+        found |= bool(roles)
     if found and not model.takes_images:
         raise ConfigError(
             f"Its questions have images, which {type(model).__name__} cannot send. "
