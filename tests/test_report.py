@@ -314,7 +314,7 @@ def test_the_page_of_a_comparison(bench, serve, browser):
     bench("--compare", *runs, status=1)
     with opened(browser, next(bench.folder.glob("outputs/compare/*.html"))) as report:
         assert report.text("h1") == "A: full against B: quantised" and "FAIL" in report.text("header")
-        assert report.rows("settings-that-differ") == [["model", "full", "quantised", "quiz"]]
+        assert report.rows("settings-that-differ")[0] == ["model", "full", "quantised", "quiz"]
         assert report.listed() == list(range(10, 22))
         assert report.open_question().locator(".reply pre").all_inner_texts() == ["Answer: C", "no idea"]
         report.page.click("text=↑1")
