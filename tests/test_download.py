@@ -21,11 +21,10 @@ pytestmark = pytest.mark.xdist_group("download")  # they share one download
 TOKEN = "hf_onlyForTheStandIn0123456789"
 CHAT = ("--models", "vllm_api_general_chat")
 CONFIGS = {path.stem: path for path in sorted(ROOT.glob("configs/datasets/*/[!_]*.py"))}
-LOADS = ("synthetic", "mooncake_trace", "sharegpt")  # the folders of configs that score nothing
-# The configs that score, less those of benchmarks that the stand-in does not serve.
-UNSERVED = {CONFIGS[name].parent for name, card in cards().items() if card.folder not in sources.FOLDERS}
-SCORED = [name for name, path in CONFIGS.items() if path.parent.name not in LOADS and path.parent not in UNSERVED]
 BENCHMARKS = [name for name, card in cards().items() if card.folder in sources.FOLDERS]
+# The folders of the configs that score, and whose data the stand-in serves or that need none.
+SERVED = {"custom", "demo", *(CONFIGS[name].parent.name for name in BENCHMARKS)} - {"sharegpt"}
+SCORED = [name for name, path in CONFIGS.items() if path.parent.name in SERVED]
 GSM8K_TEST = "datasets/openai/gsm8k/resolve/main/main/test-00000-of-00001.parquet"
 GPQA = f"{sources.SIMPLE_EVALS}/gpqa_diamond.csv"
 # Gives each config a model of its own name, so that all can run together. Two subjects stand for the rest.
