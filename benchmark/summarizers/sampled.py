@@ -13,7 +13,8 @@ from .summary import Summary
 def _by_pooled_row(selection: Mapping[str, Selected]) -> dict[str, dict[str, Selected]]:
     found: dict[str, dict[str, Selected]] = {}
     for dataset, part in selection.items():
-        row = dataset if part.benchmark == dataset else f"{part.benchmark.removesuffix('-weighted')}-weighted"
+        name, at, prompt = part.benchmark.partition("@")  # a second prompt's rows end in @2
+        row = dataset if part.benchmark == dataset else f"{name.removesuffix('-weighted')}-weighted{at}{prompt}"
         found.setdefault(row, {})[dataset] = part
     return found
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -45,15 +46,14 @@ class Gating:
 
     def select_known(self, plan: Plan) -> None:
         """Only the questions that the reference has are asked."""
-        known: dict[str, set[str]] = {}
+        known: dict[str, Counter[str]] = defaultdict(Counter)
         for reference, _ in self._references:
-            for dataset, questions in reference.questions.items():
-                known.setdefault(dataset, set()).update(key for key, each in questions.items() if each.scores)
+            for name, result in reference.run.results.items():
+                questions = reference.questions.get(dataset := result.answers or name, {})
+                known[dataset] |= Counter({key: each.samples // result.repeats for key, each in questions.items()})
         self.manifest.selection = select(plan, self.options.seed or 0, known)
         first = self._references[0][0].run
-        self.manifest.at_random = all(
-            _is_fair(first, job) for job in plan.jobs if len(known.get(job.abbr, ())) < job.size
-        )
+        self.manifest.at_random = all(_is_fair(first, job) for job in plan.jobs if known[job.abbr].total() < job.size)
         for name in dict.fromkeys(part.benchmark for part in self.manifest.selection.values()):
             if not any(part.asked for part in self.manifest.selection.values() if part.benchmark == name):
                 raise ConfigError(

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Container, Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from ..calculators.draws import in_proportion
@@ -18,15 +18,15 @@ from .plan import Plan
 _Question = tuple[str, Unit]  # and the abbr of its dataset
 
 
-def select(plan: Plan, seed: int, known: Mapping[str, Container[str]] | None = None) -> dict[str, Selected]:
-    """`known` has the keys of the reference's questions, by dataset. Returns the run folder's record of the choice."""
+def select(plan: Plan, seed: int, known: Mapping[str, Counter[str]] | None = None) -> dict[str, Selected]:
+    """`known` counts the reference's rows, by dataset and question. Returns the run folder's record of the choice."""
     entries = {job.abbr: job.dataset for job in plan.jobs}
     chosen: dict[str, list[int]] = {abbr: [] for abbr in entries}
     for abbrs in _benchmarks(plan).values():
         size = max(entries[abbr].cfg.get("sample") or 0 for abbr in abbrs)
         questions = _sampling_order([entries[abbr] for abbr in abbrs], seed)
         if known is not None:
-            questions = [(abbr, unit) for abbr, unit in questions if unit.key in known.get(abbr, ())]
+            questions = list(_among(questions, known))
         for abbr, unit in questions[: size or None]:
             chosen[abbr] += unit.ids
     return narrow(plan, chosen)
@@ -43,6 +43,15 @@ def narrow(plan: Plan, chosen: Mapping[str, Iterable[int]]) -> dict[str, Selecte
         if any(len(jobs[abbr].ids) < jobs[abbr].size for abbr in abbrs)
         for abbr in abbrs
     }
+
+
+def _among(questions: Iterable[_Question], known: Mapping[str, Counter[str]]) -> Iterator[_Question]:
+    """A row that stands twice in the data is asked only as often as the reference asked it."""
+    taken: Counter[tuple[str, str]] = Counter()
+    for abbr, unit in questions:
+        taken[abbr, unit.key] += 1
+        if abbr in known and taken[abbr, unit.key] <= known[abbr][unit.key]:
+            yield abbr, unit
 
 
 def _sampling_order(entries: list[DatasetEntry], seed: int) -> list[_Question]:
