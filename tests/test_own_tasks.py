@@ -45,6 +45,14 @@ def test_open_answers_are_right_as_people_write_them(outcomes, name):
         ("She sells 9 for $2.\n#### 18", "The answer is 18."),
         ({"text": ["Denver Broncos", "Broncos"], "answer_start": [177, 184]}, "Broncos"),
         ({"text": ["Denver"]}, "Denver"),
+        ("Nile", "The longest river is the Nile."),
+        ("The Nile", "Nile"),
+        ("Paris", "Paris is the capital of France. It is also its largest city."),
+        ("No", "No, whales are mammals."),
+        ("She sells 9 for $2.\n#### 18", "She has 16 - 7 = 9 eggs.\nSo she makes 9 * 2 = $18 a day."),
+        ("18", "The answer is 18 dollars."),
+        ("1945", "The war ended in 1945."),
+        ("$1000", "$1,000"),
     ]
     wrong = [
         ("Paris", "Paris is not the capital of France."),
@@ -56,6 +64,18 @@ def test_open_answers_are_right_as_people_write_them(outcomes, name):
         ("18", "1.8"),
         ("18", "-18"),
         ("02134", "2134"),
+        ("Paris", "The capital is Paris. Or maybe Lyon."),
+        ("Paris", "It is Paris.\nIt could also be Lyon."),
+        ("Paris", "Either it is Lyon or it is Paris."),
+        ("Paris", "One candidate is Lyon and another is Paris."),
+        ("Sydney", "Sydney is the largest city, and Canberra is the capital."),
+        ("No", "No one knows."),
+        ("No", "Yes, but no fish is."),
+        ("19", "17, 18, 19"),
+        ("19", "It could be 18. It could be 19."),
+        ("18", "More than 18."),
+        ("18", "18 million"),
+        ("30", "3:30"),
     ]
     assert outcomes(right + wrong, name)[1] == ["correct"] * len(right) + ["wrong"] * len(wrong)
 
@@ -198,6 +218,9 @@ def test_a_rating_off_the_scale_is_a_failure_and_no_score(by_rubric):
         ("Is it {tone}?", "Did you mean `Tone`"),
         ("Does it match {reference}?", "{reference}, which is not a column"),
         ("Rate it 1-5, where 4 is a pass and 3 a fail.", "--judge-scale 1-5"),
+        ("Use a 5-point scale.", "does not state one clear scale"),
+        ("Score it from 0.0 to 1.0.", "does not state one clear scale"),
+        ("Pass if:\n1: it is polite\n2: it is right", "does not state one clear scale"),
         (" \n", "must hold text"),
     ],
 )
@@ -210,6 +233,9 @@ def test_an_unclear_rubric_is_refused(by_rubric, rubric, cause):
     ("rubric", "scale"),
     [
         ("Rate the reply from 1 to 5.", (1, 5)),
+        ("Rate from 1 to 5 how helpful it is.", (1, 5)),
+        ("Rate the reply from 1 to 5 and explain.", (1, 5)),
+        ("Give a number from 1 to 10.", (1, 10)),
         ("Scale: 0-10\nBe strict.", (0, 10)),
         ("Use a 1–7 scale.", (1, 7)),
         ("Give a score between 1 (poor) and 4 (excellent).", (1, 4)),
@@ -263,7 +289,16 @@ def test_other_braces_stay_as_they_are(entry):
     assert f"q{others}" in prompts(entry(template="{question}" + others)[1])
 
 
-def test_an_entrys_own_evaluator_grades_its_judges_verdict(entry):
+def test_an_entrys_own_evaluator_grades_the_models_reply_beside_a_judge(entry, caplog):
+    judged = dict(evaluator="AccEvaluator", judge_infer_cfg=dict(inferencer="GenInferencer"))
+    assert metrics(entry(**judged)[0]) == {"accuracy": 100}
+    assert metrics(entry(**judged, output_column="my note")[0]) == {"accuracy": 0}
+    assert "the judge is not asked" in caplog.text
+    with pytest.raises(ConfigError, match="both its own evaluator and a judge"):
+        entry(eval_cfg=dict(evaluator="AccEvaluator"), judge_infer_cfg=dict(inferencer="GenInferencer"))
+
+
+def test_an_entrys_own_reader_of_verdicts_grades_its_judges_reply(entry):
     judging = dict(inferencer="GenInferencer")
     assert metrics(entry(judge_infer_cfg=dict(judging))[0]) == {"accuracy": 100}
     swapped = dict(evaluator="GenericLLMEvaluator", evaluator_kwargs=dict(true_tag="B", false_tag="A"))

@@ -17,7 +17,7 @@ from .reply import NO_ANSWER
 REVISION = 2
 _ONLY_A_LETTER = pattern(r"\s*(?:(?i:answer: |the answer is )?\(?[A-Za-z]\)?\.?)\s*")
 _LEAD_IN = 60  # characters around an option's text in a reply that gives nothing else
-_JOINT = r"(?:[ *]{0,4}(?:,? ?(?:and|&)|[,;，、和]|\n{1,2}(?:- )?)[ *]{0,4}| )"
+_JOINT = r"""(?:[ *'"]{0,4}(?:,? ?(?:and|&)|[,;，、和]|\n{1,2}(?:- )?)[ *'"]{0,4}(?:[Oo]ption )?| )"""
 # AISBench's and OpenCompass's names for the columns, from the first option on.
 _COLUMNS = (
     tuple(ascii_uppercase),
@@ -59,6 +59,7 @@ def extract_option(text: str, letters: Iterable[str], texts: Sequence[str]) -> E
 def extract_options(text: str, letters: str, texts: Sequence[str]) -> Extracted:
     """The letters, in order, of all the options that a reply chose. A list of them is read as one letter would be."""
     reply = without_thoughts(text)
+    reply = reply.upper() if re.fullmatch(r"\W*[a-z](?:\W+[a-z])+\W*", reply) else reply  # "a, c"
     quoted = "|".join(re.escape(option.strip()) for option in sorted(texts, key=len, reverse=True)) or "(?!)"
     item = rf"\(?(?<![A-Za-z0-9])([{letters}]{{1,{len(letters)}}})(?![A-Za-z0-9])\)?(?:[.:]?\** \(?(?:{quoted})\)?)?"
     folded, lists = "", {}  # each list's letters, by the place of the one that stands for it

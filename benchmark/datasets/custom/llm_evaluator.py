@@ -18,6 +18,8 @@ from ...utils.prompt import Dialogue
 class GenericLLMEvaluator(SampleEvaluator):
     """Grades the judge's reply. An unreadable one is a failure, not a wrong answer."""
 
+    right_verdict = "A"
+
     def __init__(self, true_tag: str = "A", false_tag: str = "B") -> None:
         self.true_tag, self.false_tag = true_tag, false_tag
         self.right_verdict = true_tag

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from ...core.errors import ConfigError, check_keys, suggestion
 from ...core.redaction import log
 from ...core.registry import ICL_EVALUATORS, LOAD_DATASET, check_arguments
-from ...openicl.icl_evaluator import TranscriptEvaluator
+from ...openicl.icl_evaluator import BaseEvaluator, TranscriptEvaluator
 from ...openicl.table import Table
 from ..base import Benchmark
 from ..utils.datasets import get_data_path
@@ -122,7 +122,7 @@ class QuestionFile(Benchmark):
             prompt["fields"] = fields
         kept = ("abbr", "type", "path", "partners", "n", "k", "sample")
         entry: dict[str, Any] = {key: cfg[key] for key in kept if key in cfg}
-        if judging := cfg.get("judge_infer_cfg"):
+        if judging := self._wanted_judge(cfg):
             our_judging, grading = self._judging(prompt.get("choices", False))
             entry["judge_infer_cfg"] = judging | our_judging if self._rubric else our_judging | judging
         if self._evaluator:
@@ -140,6 +140,23 @@ class QuestionFile(Benchmark):
         if unsent := self._unsent(entry, ours):
             log.warning("%s: these columns are not sent to the model: %s.", self.path, ", ".join(unsent)[:400])
         return entry
+
+    def _wanted_judge(self, cfg: dict[str, Any]) -> dict[str, Any] | None:
+        """An evaluator that compares answers must never be given a verdict, which it would mark wrong every time."""
+        judging: dict[str, Any] | None = cfg.get("judge_infer_cfg")
+        in_eval_cfg = (cfg.get("eval_cfg") or {}).get("evaluator")
+        if not judging or not (evaluator := in_eval_cfg or self._evaluator):
+            return judging
+        kind = ICL_EVALUATORS.split(evaluator)[0]
+        reads_verdicts = isinstance(kind, type) and issubclass(kind, BaseEvaluator) and kind.right_verdict
+        has_own_prompt = judging.get("prompt_template") or judging.get("ice_template")
+        if not self._rubric and (reads_verdicts or (in_eval_cfg and has_own_prompt)):
+            return judging
+        if self._rubric or in_eval_cfg:
+            fix = 'Remove one of them, or give an evaluator that reads verdicts the attribute `right_verdict = "A"`.'
+            raise ConfigError(f"It has both its own evaluator and a judge. {'Remove one.' if self._rubric else fix}")
+        log.warning("%s: its own `evaluator` grades the model's replies, so the judge is not asked.", self.path)
+        return None
 
     def _judging(self, choices: bool) -> tuple[dict[str, Any], dict[str, Any]]:
         if self._rubric:
