@@ -56,6 +56,8 @@ REFUSED = {
     "disagree.csv": (planets(ABC, "B. Venus"), "row 2: the answer 'B. Venus' is not"),
     "clause.csv": (THREE + b"Largest?,Jupiter,space\nIs it red, or blue?,red\n", "row 3: the comma in"),
     "short.csv": (THREE + b"Where?,Paris, France\nLargest?,Jupiter\n", "row 2: the comma in"),
+    "full-width.csv": (THREE + b"Largest?,Jupiter,space\nWhere?,Paris, France\n", "row 3: the comma in"),
+    "full-thousands.csv": (THREE + b"How many?,1,000\nLargest?,Jupiter,space\n", "row 2: the comma in"),
     "thousands.csv": (THREE + b"Largest?,Jupiter\nHow many?,1,000\n", "row 3: the comma in"),
     "empty-last.csv": (THREE + b"Largest?,Jupiter,\nWhere?,Paris, France,\n", "row 3: the comma in"),
     "reordered.csv": (b"question,answer\nq,a\nAnswer,Question\nb,r\n", "row 3: it repeats the header in another"),
@@ -78,6 +80,7 @@ def test_a_file_that_would_be_misread_is_refused(score, serve, name):
     [
         b'"Is it red, or blue?",red\nLargest?,red,space\n',
         b"Is it red?, red, colour\nLargest?, red, space\n",
+        b"Which?,red, space\nLargest?,red,space\n",
         b"Name a colour, red,colour\nLargest?,red,space\n",
     ],
 )
@@ -97,12 +100,12 @@ def test_background_and_system_columns_are_sent_and_the_others_are_named(score, 
 
 def test_several_right_options_must_all_be_chosen(score, serve):
     right = ["A, C", "AC", "The correct options are (A) and (C).", "B is wrong.\nAnswer: C,A", "A. Mars\nC. Venus"]
-    right += ["Mars and Venus", "答案：A、C", "A and C are correct."]
-    wrong = ["A", "A, B, C", "The answer is A, and C is wrong.", "A or C"]
-    golds = ["A,C", "AC", "a; c", '["A", "C"]', "A、C", "C and A"] * 2
+    right += ["Mars and Venus", "答案：A、C", "A and C are correct.", "a, c", "['A', 'C']", "Option A and Option C"]
+    wrong = ["A", "A, B, C", "The answer is A, and C is wrong.", "A or C", "a, b", "['A', 'B', 'C']", "a"]
+    golds = ["A,C", "AC", "a; c", '["A", "C"]', "A、C", "C and A"] * 3
     content = table([ABC, *([f"question {n}", *OPTIONS, gold] for n, gold in enumerate(golds))])
     server = serve(lambda asked: (right + wrong)[asked.row])
-    assert values(score(server, "q.csv", content)) == [pytest.approx(100 * 8 / 12, abs=0.01)]
+    assert values(score(server, "q.csv", content)) == [pytest.approx(100 * 11 / 18, abs=0.01)]
     assert prompts(server)[0].endswith("C. Venus\nOne or more options are right. Give the letter of each.\nAnswer: ")
 
 

@@ -12,7 +12,7 @@ from ...core.errors import suggestion
 from ...core.grades import Row
 from .cells import RowError, choice_list, json_object, message_list, output_limit, paragraphs, structured
 from .image_cells import image_list, with_image_references
-from .records import QUESTION_NAMES, DataFile, Header, as_text, column_key
+from .records import ANSWER_NAMES, QUESTION_NAMES, DataFile, Header, as_text, column_key
 from .tool_cells import tool_list
 
 
@@ -33,12 +33,11 @@ def _option_names(position: int, first_number: int = 1) -> tuple[str, ...]:
     return (letter, *lettered, *numbered)
 
 
-_ANSWER_NAMES = ("answer", "answers", "correct_answer", "reference", "reference_answer", "expected_answer")
 # By meaning, which is the row's key and the user's word in --custom-dataset-columns.
 COLUMNS: dict[str, Column] = {
     "question": Column(QUESTION_NAMES, "prompt"),
     "messages": Column(("messages",), "prompt"),
-    "answer": Column((*_ANSWER_NAMES, "ground_truth", "答案", "正确答案", "标准答案", "参考答案"), "other"),
+    "answer": Column(ANSWER_NAMES, "other"),
     "choices": Column(("choices", "options", "candidates", "选项"), "other"),
     **{letter: Column(_option_names(position), "prompt") for position, letter in enumerate(ascii_uppercase)},
     "category": Column(("category", "subject", "类别", "分类", "科目"), "other", lambda cell, _: as_text(cell).strip()),

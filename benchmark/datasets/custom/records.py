@@ -15,6 +15,10 @@ from ...core.errors import ConfigError
 
 ROW_LIMIT = 16 * 2**20  # bytes; about four million tokens of English
 QUESTION_NAMES = ("question", "问题", "题目", "题干")
+ANSWER_NAMES = (
+    *("answer", "answers", "correct_answer", "reference", "reference_answer", "expected_answer", "ground_truth"),
+    *("答案", "正确答案", "标准答案", "参考答案"),
+)
 Header = tuple[str, ...]
 Record = tuple[int, Header, Sequence[Any]]  # the row's number as an editor shows it, its columns, its values
 

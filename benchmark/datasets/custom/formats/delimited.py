@@ -50,6 +50,8 @@ def _rows(file: DataFile, lines: Iterator[str], header: list[str], delimiter: st
         if "field limit" in str(error):
             raise file.too_large(number) from None
         raise file.fault(number, f"a quote is not closed where its cell ends. {_QUOTING}") from None
+    if commas:
+        commas.end()
 
 
 def _check_joined(file: DataFile, number: int, lines: list[str], delimiter: str, width: int) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ..records import DataFile
+from ..records import ANSWER_NAMES, DataFile, column_key
 
 _CELL_START = re.compile(r"\0(?: |\d{3})")  # a quick test for `_IN_TEXT`, on cells joined by \0
 _QUOTED = re.compile(r'"[^"]*"')
@@ -12,18 +12,23 @@ _QUOTED = re.compile(r'"[^"]*"')
 _IN_TEXT = re.compile(r",(?:(?<=[\w)],) (?=[\w$(])|(?<=\d,)(?=0\d\d\b|\d{3}[ ?]))([^,\n]*)")
 _READS_ON = re.compile(r"[a-z]\S* |.*\?")
 _NOT_SPACED = re.compile(r",[^\s,]")
+_MOST_VALUES = 10_000  # of the last column that are remembered
 
 
 class StrayCommas:
     """A comma that reads like text is refused if there is a second sign of a shift.
 
-    That is a row which is longer than others in the file, or a cell which goes on with the sentence before it.
+    That is a row which is longer than others in the file, a cell which goes on with the sentence before it, or a last
+    cell, after the answer, whose value no other row has.
     """
 
     def __init__(self, file: DataFile, header: list[str]) -> None:
         self._file, self._header = file, header
         self._shortest = 0  # cells in a row; 0 until the header has passed
         self._suspect: tuple[int, int, str] | None = None  # the row's number, its length, and the words
+        self._may_leave_last = any(column_key(name) in ANSWER_NAMES for name in header[:-1])
+        self._last_values: set[str] = set()  # of the rows that raise no doubt
+        self._odd_last: dict[str, tuple[int, str]] = {}  # by the value, the row's number and the words
 
     def see(self, number: int, line: str, cells: list[str]) -> None:
         if not self._shortest:
@@ -33,8 +38,15 @@ class StrayCommas:
             self._shortest = len(cells)
         if _CELL_START.search("\0".join(cells)) and not "".join(cells[len(self._header) :]).strip():
             self._look_closer(number, _QUOTED.sub('""', line), len(cells))
+        elif len(self._last_values) < _MOST_VALUES and cells:
+            self._last_values.add(cells[-1])
         if self._suspect and self._suspect[1] > self._shortest:
             self._refuse(self._suspect[0], self._suspect[2])
+
+    def end(self) -> None:
+        for value, (number, words) in self._odd_last.items():
+            if value not in self._last_values:
+                self._refuse(number, words)
 
     def _look_closer(self, number: int, bare: str, length: int) -> None:
         # A row typed with a space after every comma has none that stands out.
@@ -43,6 +55,8 @@ class StrayCommas:
         words = bare[max(0, comma.start() - 20) : comma.end()][:60]
         if _READS_ON.match(comma[1]) and " " in bare[: comma.start()].rpartition(",")[2]:
             self._refuse(number, words)
+        if self._may_leave_last and not bare[comma.end() :].strip() and len(self._odd_last) < _MOST_VALUES:
+            self._odd_last.setdefault(comma[1].strip(), (number, words))
         if not self._suspect or length > self._suspect[1]:
             self._suspect = (number, length, words)
 
