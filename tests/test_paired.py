@@ -6,6 +6,7 @@ from itertools import product
 import pytest
 from scipy import stats
 
+from ais_bench.benchmark.calculators.margins import shown_within
 from ais_bench.benchmark.calculators.paired import ALPHA, Differences, holm
 
 
@@ -105,3 +106,18 @@ def test_a_real_drop_is_found_and_its_interval_covers_it(repeats, power):
     covered = sum(low <= -0.06 <= high for low, high in intervals) / len(intervals)
     print(f"found: {alarms:.1%}, covered: {covered:.1%}")
     assert alarms > power and 0.93 <= covered <= 0.99
+
+
+@pytest.mark.parametrize("questions", [10, 30, 60])
+@pytest.mark.parametrize("repeats", [1, 16])
+def test_many_small_gains_do_not_pass_for_want_of_a_rare_whole_loss(questions, repeats):
+    """One sample stands for a partial score. The true difference is the margin."""
+    generator, gain, margin = random.Random(0), 0.03, 0.02
+
+    def question():
+        if generator.random() < (gain + margin) / (1 + gain):
+            return [1] * repeats, [0] * repeats
+        return sampled(generator, 1 - gain, repeats) if repeats > 1 else [1 - gain], [1] * repeats
+
+    passes = sum(shown_within(paired(question() for _ in range(questions)), margin, False) for _ in range(300))
+    assert passes <= 15

@@ -21,7 +21,8 @@ MOST_QUESTIONS, MOST_REPEATS = 1_000_000, 64  # that are worth suggesting
 def shown_within(differences: Differences, limit: float, anytime: bool) -> bool:
     if anytime:
         return betting.shown_above(differences.gaps, -limit, ALPHA)
-    return differences.interval(differences.p_value())[0] >= -limit
+    # The sign-flip test has no say here: it assumes that losses are no larger than gains.
+    return differences.moments.interval(ALPHA)[0] >= -limit
 
 
 def shown_beyond(differences: Differences, limit: float, anytime: bool, family: int = 1) -> bool:

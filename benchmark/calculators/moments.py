@@ -47,10 +47,16 @@ class Moments:
         return ruled_out
 
     def _variance_if(self, true: float) -> float:
-        """Partial scores count as whole flips with the same moments, less any variance which that adds."""
+        """Partial scores count as whole flips with the same moments.
+
+        Small losses lose the variance which that adds. Small gains keep it: it is that of the few whole losses which
+        would outweigh them, and which a sample can easily miss.
+        """
         flipped = max(self.square, abs(self.mean))
         worse = (flipped - self.mean) / 2
         linear = (2 - self.mean) * true - flipped
         likeliest_worse = (math.sqrt(max(0.0, linear**2 + 8 * worse * true * (1 - true))) - linear) / 4
-        variance = 2 * likeliest_worse + true * (1 - true) - (flipped - self.square)
+        variance = 2 * likeliest_worse + true * (1 - true)
+        if self.mean < 0:
+            variance -= flipped - self.square
         return max(variance, self.square - self.mean**2)

@@ -74,11 +74,12 @@ def _on_unit_scale(metric: Metric, value: float) -> float:
 
 def _decide(metric: Metric, least: float, family: int) -> Decision:
     assert metric.ci95 and metric.questions and metric.variance is not None
-    if metric.ci95[0] >= least:
+    mean, bar = min(1.0, max(0.0, _on_unit_scale(metric, metric.value))), _on_unit_scale(metric, least)
+    # Partial scores that hardly vary give a narrow interval, though so few questions can miss the rare zeros.
+    if metric.ci95[0] >= least and mean * ALPHA ** (1 / metric.questions) >= bar:
         return "pass"
-    mean = min(1.0, max(0.0, _on_unit_scale(metric, metric.value)))
     _, most = wilson(mean, metric.variance, metric.questions, critical_value(ALPHA / family))
-    return "fail" if most < _on_unit_scale(metric, least) else "inconclusive"
+    return "fail" if most < bar else "inconclusive"
 
 
 def _more_questions(metric: Metric, least: float, family: int) -> int | None:
