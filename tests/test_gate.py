@@ -225,3 +225,31 @@ def test_the_longest_replies_go_first(bench, serve):
     server.asked.clear()
     bench(config, "--against", run.folder, "--batch-size", 1)
     assert [asked.row for asked in server.asked] == longest_first
+
+
+def test_a_run_does_not_pass_against_itself_by_mistake(bench, serve):
+    good, bad = serve(), serve(wrong_on(lambda row: row % 2))
+    reference = stored(bench, good, 100)
+    assert "same run" in bench("--compare", reference, reference.parent, "--margin", 10, status=2).stderr
+    config = quiz(bench, good, 100)
+    gated = bench(config, "--against", reference, "--url", bad.url, "--margin", 10, status=1).folder
+    assert "--mode viz" in bench("--compare", gated, gated, "--margin", 10, status=2).stderr
+    both = bench(config, "--url", good.url, bad.url).folder
+    compare(bench, both, both, "--margin", 10, status=1)
+
+
+@pytest.mark.parametrize("least, status", [(73, 3), (70, 0)])
+def test_min_score_allows_for_zeros_that_few_partial_scores_miss(bench, serve, least, status):
+    then = """
+    from ais_bench.benchmark.core.grades import Grade
+    from ais_bench.benchmark.openicl.icl_evaluator import SampleEvaluator
+
+    class Steady(SampleEvaluator):
+        binary = False
+
+        def grade(self, answer, reference, row):
+            return Grade(None, {"accuracy": 80})
+
+    eval_cfg["evaluator"] = dict(type=Steady)
+    """
+    bench(quiz(bench, serve(), 30, then), "--min-score", least, status=status)

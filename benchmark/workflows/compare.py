@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from pathlib import Path
 
 import msgspec
@@ -30,6 +31,12 @@ def compared_runs(options: Options) -> tuple[RunFolder, RunFolder]:
         raise ConfigError("--against and --min-score belong to a run, and --compare to two that are finished.")
     work_dir = work_folder(options)
     folder_a, folder_b = (find_run(work_dir, name, "--compare") for name in options.compare or ())
+    by_stamp = all(Path(name).name == folder_a.root.name for name in options.compare or ())
+    if options.margin is not None and folder_a.root.samefile(folder_b.root) and not by_stamp:
+        raise ConfigError(
+            f"A and B are the same run, {folder_a.root}, which would pass any gate. A work folder or a tag stands for "
+            "its latest run: name each run by its stamp."
+        )
     return folder_a, folder_b
 
 
@@ -58,9 +65,13 @@ def _compare(folder_a: RunFolder, folder_b: RunFolder, margin: float | None) -> 
     stop = manifest.early_stop
     if stop and margin is None:  # that run is a gate, and this repeats its verdict
         margin = stop.margin
-    if stop and len(of_b) > 1 and folder_a.root.samefile(folder_b.root):
+    gates_itself = margin is not None and folder_a.root.samefile(folder_b.root)
+    if gates_itself and len(of_b) > 1:  # each model would pass against itself
         first, *others = (model for model in manifest.pairs if model in of_b)
         matches = [(first, other) for other in others]
+    elif gates_itself and any(each.options.get("margin") is not None for each in manifest.invocations):
+        command = shlex.join(["ais_bench", "--mode", "viz", "--reuse", str(folder_b.root)])
+        raise ConfigError(f"A and B are the same run, which would pass any gate. For its own verdict: {command}")
     else:
         matches = matched_models(list(of_a), list(of_b))
     left_out = sorted({*of_a, *of_b}.difference(*matches))
