@@ -15,7 +15,7 @@ from ..store.folder import RunFolder, write_json, write_text
 from ..store.manifest import Manifest
 from ..summarizers.tables import as_markdown, as_text
 from ..workflows.command import CommandResult
-from .compute.contrast import differences
+from .compute.contrast import FEWEST_FOR_P99, differences
 from .compute.serving import Figures
 from .reporter import measure
 from .show.comparison import LoadPair, as_document, write_comparison_page
@@ -72,7 +72,9 @@ def _gate(pairs: list[LoadPair], margin: float, in_doubt: bool) -> tuple[Decisio
     deciding = [each for each, own in decided if own == decision]
     names = ", ".join(dict.fromkeys(each.metric for each in deciding))
     if decision == "pass":
-        return decision, [f"PASS: B is shown to be no more than {margin:g}% worse in every figure."]
+        thin = any(each.may_miss_the_tail for each in figures)
+        but = f" but P99, which needs {FEWEST_FOR_P99} requests" if thin else ""
+        return decision, [f"PASS: B is shown to be no more than {margin:g}% worse in every figure{but}."]
     if decision == "fail":
         return decision, [f"FAIL: B is significantly worse by more than {margin:g}% in {names}.", CHECK_ADVICE]
     lines = [f"INCONCLUSIVE: B is shown neither to be within {margin:g}% of A, nor to be worse by more."]

@@ -172,6 +172,13 @@ def test_two_loads_are_compared_with_intervals(bench):
         assert words in bench("--compare", base, slower, "--margin", margin, status=status).stdout
 
 
+def test_a_few_steady_requests_show_neither_rare_failures_nor_the_tail(bench):
+    steady = [(position / 10, [position / 10 + 0.2, position / 10 + 0.8]) for position in range(20)]
+    runs = [save(bench, steady).root for _ in "AB"]
+    assert "Failed Share: about" in bench("--compare", *runs, "--margin", 10, status=3).stdout
+    assert "every figure but P99" in bench("--compare", *runs, "--margin", 90).stdout
+
+
 @pytest.mark.parametrize(
     ("status", "words"), [(404, "could not be sent"), (500, "Every request of a load in B failed")]
 )

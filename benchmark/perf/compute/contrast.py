@@ -13,6 +13,7 @@ from collections.abc import Iterator
 import numpy as np
 from msgspec import Struct
 
+from ...calculators.intervals import wilson
 from ...core.decision import Decision, decide_on_loss
 from ..store import Column
 from .serving import Distribution, Figures, per_request
@@ -21,6 +22,7 @@ _BLOCKS, _FEWEST_REQUESTS, _DRAWS = 10, 10, 200
 _ALPHA, _T95 = 0.05, 2.262  # Student's t for 10 blocks
 _MORE_REQUESTS = (2, 3, 5, 10, 20, 50, 100)
 _STATS = {"TTFT": ("Average", "Median", "P99"), "TPOT": ("Average", "P99"), "E2EL": ("Average", "P99")}
+FEWEST_FOR_P99 = 300  # fewer requests hold none of the slowest hundredth more than 5% of the time
 _FAILED = "Failed Share"
 _RESOLUTION = 0.005  # a relative error that no number of requests removes: the client's own timing
 
@@ -35,6 +37,11 @@ class FigureDifference(Struct):
     change: float  # B less A: in percent of A, or in points for the failed share
     ci95: Interval
     higher_is_better: bool
+    requests: int  # B's
+
+    @property
+    def may_miss_the_tail(self) -> bool:
+        return self.metric.endswith("P99") and self.requests < FEWEST_FOR_P99
 
     def decision(self, margin: float, family: int) -> Decision:
         """`family` is how many figures could each fail the gate, so a failure needs a wider interval."""
@@ -94,13 +101,22 @@ def differences(a: Figures, b: Figures) -> Iterator[FigureDifference]:
     for metric, first in of_a.items():
         if not (second := of_b.get(metric)) or not (first.value or metric == _FAILED):
             continue
-        change, interval = _in_points(first, second) if metric == _FAILED else _in_percent(first, second)
-        yield FigureDifference(metric, first.unit, first.value, second.value, change, interval, "/s" in first.unit)
+        if metric == _FAILED:
+            change, interval = _in_points(first, second, len(b.requests))
+        else:
+            change, interval = _in_percent(first, second)
+        unit = first.unit
+        yield FigureDifference(metric, unit, first.value, second.value, change, interval, "/s" in unit, len(b.requests))
 
 
-def _in_points(a: _Estimate, b: _Estimate) -> tuple[float, Interval]:
-    change, half = b.value - a.value, _T95 * math.hypot(a.error or 0, b.error or 0)
-    return change, None if a.error is None or b.error is None else (change - half, change + half)
+def _in_points(a: _Estimate, b: _Estimate, requests: int) -> tuple[float, Interval]:
+    """A bootstrap finds no error where none of B's `requests` failed, however few they were."""
+    change, share = b.value - a.value, b.value / 100
+    if a.error is None or b.error is None:
+        return change, None
+    half = _T95 * math.hypot(a.error, b.error)
+    most = 100 * wilson(share, share * (1 - share), requests)[1]
+    return change, (change - half, max(change + half, most - a.value))
 
 
 def _in_percent(a: _Estimate, b: _Estimate) -> tuple[float, Interval]:
