@@ -28,7 +28,8 @@ def number(kind: type, least: float, most: float = float("inf")) -> Callable[[st
         except ValueError:
             pass
         limits = f"of at least {least}" if most == float("inf") else f"from {least} to {most}"
-        raise argparse.ArgumentTypeError(f"`{text}` is not a {'whole ' * (kind is int)}number {limits}")
+        what = "whole number" if kind is int else "number"
+        raise argparse.ArgumentTypeError(f"`{text}` is not a {what} {limits}")
 
     return parse
 

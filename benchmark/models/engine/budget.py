@@ -47,6 +47,7 @@ class Account:
     def __init__(self, budget: Budget, prices: Prices) -> None:
         self._budget, self._prices = budget, prices
         self._most_read = self._most_written = 0
+        self.paid = 0.0
 
     async def hold(self, request: Request) -> float:
         """With no output limit, a lone request is taken to be no longer than the longest so far."""
@@ -65,6 +66,7 @@ class Account:
             written = round(reply.estimated_tokens)
             self._most_read, self._most_written = max(self._most_read, read), max(self._most_written, written)
             paid = cost(Usage(read, written, reply.usage.cached_tokens), self._prices)
+        self.paid += paid
         self._budget.settle(held, paid)
 
 

@@ -77,8 +77,13 @@ class Client:
         self._flights = Flights(backend, policy)
         self.asking = 0  # requests that are in flight, or wait for their turn
         self._deciding = 0  # lanes that hold an unusable reply, and wait for the others
-        self._room, self._answerer = Room(self._ask), answerer
+        self._room, self._answerer = Room(self._ask, entry.model.context_size), answerer
         self._account = Account(budget, policy.prices) if budget and policy.prices else None
+
+    @property
+    def paid(self) -> float:
+        """What its replies have cost, where the run has a budget."""
+        return self._account.paid if self._account else 0.0
 
     async def ask(self, request: Request) -> Reply:
         """Raises `Fault` when the sample has used up its attempts, and `Stopped` when the endpoint has."""

@@ -52,10 +52,11 @@ class Unusable(Fault):
 
 
 class NoRoom(Fault):
-    """The sizes are in tokens. `prompt_tokens` is None where the server did not state it exactly."""
+    """The sizes are in tokens. One that the server did not state exactly is None."""
 
-    def __init__(self, message: str, limit: int, context: int, prompt_tokens: int | None) -> None:
-        fix = f"The output limit does not fit: set --max-out-len below {context}, less the prompt's length."
+    def __init__(self, message: str, limit: int, context: int | None, prompt_tokens: int | None) -> None:
+        size = context or "the context's size"
+        fix = f"The output limit does not fit: set --max-out-len below {size}, less the prompt's length."
         super().__init__(Cause.NO_ROOM, message, fix)
         self.args = (self.message, limit, context, prompt_tokens)
         self.limit, self.context, self.prompt_tokens = limit, context, prompt_tokens

@@ -32,13 +32,15 @@ _OVERFLOW = re.compile(
 )
 _CONTEXT_SIZE = re.compile(
     r"(?i)(?:context (?:length|size) (?:is|of)?(?: only)? ?\(?|must be <= |max_model_len\D{0,20}|\+ \d+ > )(\d+)"
+    r"(?!\w|\.\d)"  # as in 128k, which is rounded
 )
+_THOUSANDS_SEPARATOR = re.compile(r"(?<=\d),(?=\d{3}\b)")
 _PROMPT_SIZE = re.compile(
     r"(?i)(\d+) (?:in the messages|in your prompt|input tokens|tokens from the input|`inputs` tokens)"
     r"|context limit: (\d+) \+"
 )
 _OUTPUT_LIMIT = re.compile(r"max_(?:completion_|new_|output_)?tokens")
-_OUTPUT_BLAMED = re.compile(_OUTPUT_LIMIT.pattern + r"|output tokens|the completion")
+_OUTPUT_BLAMED = re.compile(_OUTPUT_LIMIT.pattern + r"|\b(?:output|completion)\b")
 _ONLY_A_BOUND = re.compile(r"at least \d+ input|upper bound for")
 _MOST_OUTPUT = re.compile(r"(?i)(?:at most|must be <=|cannot be greater than\D{0,40}|> |\[1, ) ?(\d+)")
 _UNKNOWN_MODEL = re.compile(
@@ -184,11 +186,14 @@ def _client_error(status: int, text: str, message: str, sent_parameters: Iterabl
 
 def _overflow(message: str, sent_limit: int | None) -> Fault:
     """Unless the prompt alone is shown to be too long, a lower output limit may make it fit."""
-    if sent_limit and (context := _CONTEXT_SIZE.search(message)):
-        size, stated = int(context[1]), _PROMPT_SIZE.search(message)
-        prompt = int(stated[1] or stated[2]) if stated else None
-        if prompt is not None and prompt >= size:
-            return Fault(Cause.CONTEXT_LENGTH, message)
-        if prompt is not None or _OUTPUT_BLAMED.search(message):
-            return NoRoom(message, sent_limit, size, None if _ONLY_A_BOUND.search(message) else prompt)
-    return Fault(Cause.CONTEXT_LENGTH, message)
+    context, prompt = _size(_CONTEXT_SIZE, message), _size(_PROMPT_SIZE, message)
+    may_fit = prompt < context if context and prompt is not None else _OUTPUT_BLAMED.search(message)
+    if not (sent_limit and may_fit):
+        return Fault(Cause.CONTEXT_LENGTH, message)
+    is_exact = context and not _ONLY_A_BOUND.search(message)
+    return NoRoom(message, sent_limit, context, prompt if is_exact else None)
+
+
+def _size(pattern: re.Pattern[str], message: str) -> int | None:
+    found = pattern.search(_THOUSANDS_SEPARATOR.sub("", message))
+    return int(next(filter(None, found.groups()))) if found else None

@@ -112,6 +112,7 @@ class Likelihoods:
         return Reply(
             finish_reason="stop",
             usage=sum((reply.usage for reply in replies), Usage(0, 0)),
+            model=replies[-1].model if replies else None,
             likelihoods=tuple(_likelihood(whole[start:]) for whole in wholes),
         )
 

@@ -10,8 +10,9 @@ from itertools import zip_longest
 from typing import Any
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, structs
 
+from ...core.endings import known_ending
 from ...core.messages import Message, ToolCall, tool_call_from_openai
 from ...core.replies import Reply, TokenLogprob
 from ...core.tools import arguments_of
@@ -82,8 +83,8 @@ class OpenAIReader:
         return held
 
     def _read_choice(self, choice: _Choice) -> int:
-        if choice.finish_reason and (not self.finish_reason or self.finish_reason == "stop"):
-            self.finish_reason = choice.finish_reason  # a closing `stop` must not hide a cut or a failure
+        if choice.finish_reason and (_is_proper(self.finish_reason) or not known_ending(choice.finish_reason)):
+            self.finish_reason = choice.finish_reason  # no other ending may hide a failure, nor `stop` a cut
         if choice.logprobs:
             with suppress(AttributeError, TypeError):
                 self.logprobs += _token_logprobs(choice.logprobs)
@@ -130,7 +131,7 @@ class OpenAIReader:
         reply = self._reply()
         if not (self.finish_reason or self.whole):
             raise unfinished(reply)
-        if reply.finish_reason == "stop" and not (reply.text or self.calls or self._chose_silence(reply)):
+        if _is_proper(self.finish_reason) and not (reply.text or self.calls or self._chose_silence(reply)):
             raise empty(reply)
         return reply
 
@@ -140,6 +141,10 @@ class OpenAIReader:
             return False
         tokens = reply.usage.output_tokens or 0
         return self.has_content or bool(reply.reasoning or reply.usage.reasoning_tokens) or 0 < tokens <= _END_TOKENS
+
+
+def _is_proper(finish_reason: str | None) -> bool:
+    return not finish_reason or known_ending(finish_reason) in ("stop", "tool_calls")
 
 
 def _name(given: Any) -> str | None:
@@ -194,6 +199,7 @@ class _EchoedChoice(Struct, gc=False):
 class _Echo(Struct, gc=False):
     choices: list[_EchoedChoice] | None = None
     usage: Any = None
+    model: Any = None
 
 
 _echo_decoder = msgspec.json.Decoder(_Echo)
@@ -209,6 +215,7 @@ class EchoReader:
         if not echo.choices:
             raise ServiceError(data)
         self._found, self._usage = echo.choices[0].logprobs or _Logprobs(), openai_usage(echo.usage)
+        self._model = _name(echo.model)
         return 0
 
     def finish(self) -> Reply:
@@ -219,4 +226,5 @@ class EchoReader:
         tops = self._found.top_logprobs or []
         last = map(_top_decoder.decode, tops[:end][-_MOST_RANKED:] if len(tops) == len(tokens) else ())
         last_tops = [tuple(top.items()) if isinstance(top, dict) else () for top in last]
-        return scored_reply(tokens[:end], logprobs[:end], self._usage.output_tokens, last_tops)
+        reply = scored_reply(tokens[:end], logprobs[:end], self._usage.output_tokens, last_tops)
+        return structs.replace(reply, model=self._model)

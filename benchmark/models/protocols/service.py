@@ -74,6 +74,7 @@ class ServiceModel(Model):
         api_key = "" if api_key == HIDDEN else str(api_key or "").strip()  # a saved config has the first
         api_key = re.sub(r"(?i)^Bearer\s+", "", api_key)  # as copied from a header
         remember(api_key)
+        self._has_own_key = bool(api_key)
         if not isinstance(headers or {}, Mapping):
             raise ConfigError('`headers` must be a dict, such as {"X-Team": "eval"}.')
         register_secrets(headers or {}, "headers")
@@ -97,7 +98,7 @@ class ServiceModel(Model):
         """For a judge: the key in AIS_BENCH_API_KEY was given for the models' servers, so it goes only there."""
         key = secret_variable(KEY_VARIABLE)
         origins = [model.base.origin() for model in meant_for if isinstance(model, ServiceModel)]
-        if not key or self.given.get("api_key") or self.base.origin() in origins:
+        if not key or self._has_own_key or self.base.origin() in origins:
             return
         for name, value in self.key_headers(key).items():
             if self.headers.get(name) == value and name not in (self.given.get("headers") or ()):
