@@ -52,6 +52,7 @@ class Steps:
         self._unwritten: list[tuple[Request, Reply]] = []
         self._finished: dict[str, deque[Reply]] = {}
         self._in_order: deque[Reply] = deque()
+        self.model: str | None = None  # who answered; another model than the run's, if one took any step
         self.interrupted = False  # a request failed, as against the inferencer refusing its replies
         if sample in journal.samples:
             self._read()
@@ -64,20 +65,31 @@ class Steps:
             for line in self._path(".jsonl").read_bytes().splitlines():
                 with suppress(msgspec.MsgspecError, UnicodeDecodeError):  # torn by a kill
                     step = msgspec.json.decode(line, type=_Step)
-                    if not self._is_other_model(step.reply.model):
-                        self._finished.setdefault(step.request, deque()).append(step.reply)
+                    self._finished.setdefault(step.request, deque()).append(step.reply)
         with suppress(OSError, msgspec.MsgspecError):
             self._in_order.extend(map(_from_format_1, msgspec.json.decode(self._path(".json").read_bytes())))
 
     async def __call__(self, request: Request, send: Send | None = None) -> Reply:
         """Another `send` makes a step of something else, such as a tool's result."""
+        reply = self._recalled(request) or await self._asked(request, send or self._send)
+        if request.to is None and reply.model and not self._is_other_model(self.model):
+            self.model = reply.model
+        return reply
+
+    def _recalled(self, request: Request) -> Reply | None:
         if self._in_order:
             return self._in_order.popleft()
-        if self._finished and (replies := self._finished.get(_key(request))):
-            return replies.popleft()
+        replies = self._finished.get(_key(request)) if self._finished else None
+        while replies:
+            reply = replies.popleft()
+            if request.to or not self._is_other_model(reply.model):  # a partner has a name of its own
+                return reply
+        return None
+
+    async def _asked(self, request: Request, send: Send) -> Reply:
         self.write()
         try:
-            reply = await (send or self._send)(request)
+            reply = await send(request)
         except Exception:
             self.interrupted = True
             raise

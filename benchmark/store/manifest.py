@@ -22,6 +22,7 @@ class Invocation(Struct):
     config_file: str
     folder: str | None = None  # where the run folder was
     reached_max_cost: bool = False
+    partner_cost: float = 0  # under --max-cost: of simulated users and the like, whose tokens no answer has
 
 
 class PairRecord(Struct):

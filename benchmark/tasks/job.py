@@ -15,7 +15,7 @@ from ..config.execute import Dialect
 from ..core.errors import ConfigError, RunError
 from ..core.introspection import own_classes
 from ..core.messages import Json, Prompt, prompt_text, stored_prompt
-from ..core.replies import Question, Reply, Request, Send, Transcript
+from ..core.replies import Question, Request, Send, Transcript
 from ..core.tools import offers_tools
 from ..datasets.entry import DatasetEntry
 from ..models.base import require_tools
@@ -31,7 +31,7 @@ from ..store.journal import Journal, Steps
 from ..store.prediction import Prediction
 from ..store.resume import fingerprint, question_hash
 from .bulky import aside, check_images
-from .partners import Partner
+from .partners import Partner, routed
 from .sampling import for_row, left_to_the_protocol
 
 
@@ -189,7 +189,7 @@ class Job:
             transcript = await self.inferencer.answer(send, question, repeat)
             self.store(question, its_hash, repeat, transcript, perf_counter() - began, line)
             return
-        send = partial(self._routed, send) if self.partners else send
+        send = partial(routed, self.partners, send) if self.partners else send
         steps = Steps(
             self._journal,
             f"{self._stem}-{question.id}-{repeat}-{fingerprint(self.settings, its_hash)}",
@@ -203,20 +203,8 @@ class Job:
                 steps.discard()  # the same replies would fail it again
             steps.write()
             raise
-        self.store(question, its_hash, repeat, transcript, perf_counter() - began, line)
+        self.store(question, its_hash, repeat, transcript, perf_counter() - began, line, steps.model)
         steps.discard()
-
-    async def _routed(self, send: Send, request: Request) -> Reply:
-        if request.to is None:
-            return await send(request)
-        if request.to not in self.partners:
-            raise RunError(f"`{self.abbr}` asks a `{request.to}` model, but its `partners` has no such role.")
-        return await self.partners[request.to].ask(request)
-
-    def partner_settings(self) -> dict[str, Any]:
-        """They decide an answer as much as the model's own do."""
-        partners = self.partners.items()
-        return {f"{role} {name}": value for role, each in partners for name, value in each.entry.settings().items()}
 
     def _prepared(self, id: int) -> tuple[Question, str, _Line | None]:
         """A bulky question, with its blobs stored before it is sent. Its repeats share the work."""
@@ -238,7 +226,9 @@ class Job:
         transcript: Transcript,
         seconds: float,
         line: _Line | None = None,
+        model: str | None = None,
     ) -> None:
+        """`model` is who answered the steps, of which an inferencer may have made a reply of its own."""
         if not isinstance(transcript, Transcript) or not transcript.replies:
             raise RunError(f"{type(self.inferencer).__name__}.answer must return a Transcript of at least one reply.")
         line = line or self._line(question, repeat, transcript.prompt)
@@ -253,6 +243,8 @@ class Job:
             fingerprint=fingerprint(self.settings, its_hash),
             seconds=round(seconds, 4),
         )
+        if model:
+            prediction = structs.replace(prediction, model=model)
         notes = {name: note for reply in transcript.replies if reply.notes for name, note in reply.notes.items()}
         self.answers.append(prediction, notes)
         for listener in self.listeners:

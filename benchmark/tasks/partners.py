@@ -10,8 +10,8 @@ from typing import Any
 
 from msgspec import structs
 
-from ..core.errors import ConfigError
-from ..core.replies import Reply, Request
+from ..core.errors import ConfigError, RunError
+from ..core.replies import Reply, Request, Send
 from ..models.base import Backend
 from ..models.engine.answerer import Answerer
 from ..models.engine.budget import Budget
@@ -29,6 +29,7 @@ class Partner:
 
     def __init__(self, cfg: dict[str, Any]) -> None:
         self.cfg, self.entry = cfg, build_model(cfg)
+        self.paid = 0.0  # once it is closed, where the run has a budget
 
     @asynccontextmanager
     async def opened(
@@ -43,6 +44,7 @@ class Partner:
                 yield
             finally:
                 supervisor.cancel()
+                self.paid = self._client.paid
 
     async def _supervise(self) -> None:
         while True:
@@ -66,6 +68,20 @@ class Partner:
         """A fault's advice names the flags of the model under test."""
         fix = re.sub(r"--(?=url|api-key|model-name)", f"--{self.entry.abbr}-", fault.fix)
         return Fault(fault.cause, fault.message, fix)
+
+
+async def routed(partners: Mapping[str, Partner], send: Send, request: Request) -> Reply:
+    """Ask the partner that a request is addressed to; else the model under test, by `send`."""
+    if request.to is None:
+        return await send(request)
+    if request.to not in partners:
+        raise RunError(f"The dataset asks a `{request.to}` model, but its `partners` has no such role.")
+    return await partners[request.to].ask(request)
+
+
+def settings_of(partners: Mapping[str, Partner]) -> dict[str, Any]:
+    """They decide an answer as much as the model's own do."""
+    return {f"{role} {name}": value for role, each in partners.items() for name, value in each.entry.settings().items()}
 
 
 def cast(dataset: str, roles: Mapping[str, Any], built: list[Partner]) -> dict[str, Partner]:

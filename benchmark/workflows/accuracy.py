@@ -20,10 +20,11 @@ from ..store.manifest import Manifest
 from ..summarizers.verdict import Recipe
 from .command import CommandResult, Watcher
 from .dry_run import describe_plan
-from .inference import Inference, read_stored
+from .inference import Inference
 from .invocations import record_invocation, run_to_reuse, with_recorded_options
 from .loop import run_to_end
 from .plan import Plan, make_plan, without
+from .preparation import Preparation, read_stored
 from .publishing import publish
 from .scoring import ScoringStage
 from .summarizing import build_summarizer, summarize
@@ -146,11 +147,13 @@ class _Run:
         return stamp
 
     async def _infer(self, plan: Plan, scoring: ScoringStage) -> None:
-        inference = Inference(plan, self.options, self.folder, self.manifest)
-        models = await inference.prepare(plan.models) if self.asks else []
+        preparation = Preparation(plan, self.options, self.folder, self.manifest)
+        models = await preparation.prepare(plan.models) if self.asks else []
         if not self.asks:
             read_stored(plan.jobs, self.manifest)
-        judges = await inference.prepare(plan.judge_models) if models or not self.asks else []
+        judges = await preparation.prepare(plan.judge_models) if models or not self.asks else []
+        self.errors += preparation.errors
+        inference = Inference(plan, self.options, self.folder, self.manifest)
         if self.options.mode in _SCORING:
             scoring.overlap_inference()
         if self.gating and self.asks:

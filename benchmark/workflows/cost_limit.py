@@ -1,4 +1,4 @@
-"""`--max-cost`: a limit on what a run's answers and verdicts cost together."""
+"""`--max-cost`: a limit on what a run's answers, verdicts and simulated users cost together."""
 
 from __future__ import annotations
 
@@ -7,21 +7,29 @@ from collections.abc import Iterable
 from ..core.errors import ConfigError
 from ..models.entry import ModelEntry
 from ..models.prices import cost
+from ..store.manifest import Manifest
 from ..tasks.job import Job
 
 _PRICES = '{"input": 1.25, "output": 10}'
 
 
-def require_prices(models: Iterable[ModelEntry], judges: Iterable[ModelEntry]) -> None:
-    for entries, key in ((models, "models"), (judges, "datasets.judge_infer_cfg.judge_model")):
-        for entry in entries:
-            if entry.model.is_service and not entry.policy.prices:
-                fix = f"Give them for a million tokens, as in: --cfg-options '{key}.prices={_PRICES}'"
-                raise ConfigError(f"--max-cost needs the `prices` of `{entry.abbr}`. {fix}")
+def require_prices(jobs: Iterable[Job], judges: Iterable[Job]) -> None:
+    for job in jobs:
+        _require_prices(job.model, "models")
+        for partner in job.partners.values():
+            _require_prices(partner.entry, f"datasets.partners.{partner.entry.abbr}")
+    for job in judges:
+        _require_prices(job.model, "datasets.judge_infer_cfg.judge_model")
 
 
-def stored_cost(jobs: Iterable[Job]) -> float:
-    total = 0.0
+def _require_prices(entry: ModelEntry, key: str) -> None:
+    if entry.model.is_service and not entry.policy.prices:
+        fix = f"Give them for a million tokens, as in: --cfg-options '{key}.prices={_PRICES}'"
+        raise ConfigError(f"--max-cost needs the `prices` of `{entry.abbr}`. {fix}")
+
+
+def cost_so_far(jobs: Iterable[Job], manifest: Manifest) -> float:
+    total = sum(invocation.partner_cost for invocation in manifest.invocations)
     for job in jobs:
         if prices := job.model.policy.prices:
             lines = (job.answers.read(sample.id, sample.repeat) for sample in job.samples(range(job.size)))

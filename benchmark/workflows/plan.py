@@ -122,7 +122,7 @@ def make_plan(config: Config, options: Options, stored: Manifest | None = None) 
     if not stored:
         _warn_of_unsent_sampling(jobs)
     if options.max_cost is not None:
-        require_prices([] if stored else models.values(), [job.model for job in judges.values()])
+        require_prices([] if stored else jobs, judges.values())
     for model in models.values():
         Timetable(model, (sample for job in jobs if job.model is model for sample in job.samples(range(1))))
     infer_task, eval_task = _task_class(config.infer, OpenICLInferTask), _task_class(config.eval, OpenICLEvalTask)

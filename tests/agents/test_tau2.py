@@ -126,3 +126,24 @@ def test_the_wording_is_the_protocols(data):
     protocol = json.loads((data / "derived/tau2/protocol.json").read_bytes())
     assert protocol["agent_system_prompt"].format(domain_policy="{policy}", **protocol) == prompts.AGENT
     assert (protocol["judge_system_prompt"], protocol["first_agent_message"]) == (prompts.JUDGE, prompts.GREETING)
+
+
+def test_a_user_of_another_name_is_not_asked_its_finished_steps_again(bench, serve):
+    mended = []
+    model = serve(lambda asked: agent(asked) if mended else error(402, "No funds"))
+    user = serve(customer, model="customer-1")
+    bench(*command(bench, model, user), status=1)
+    mended.append(True)
+    assert bench("--reuse").row()["value"] == 100 and len(user.asked) == 3
+
+
+def test_max_cost_covers_the_user_also_on_resume(bench, serve):
+    model, user = serve(agent), serve(customer)
+    words = (*command(bench, model, user, 4), "--batch-size", 1, "--max-cost", 4, "--cfg-options")
+    words += ('models.prices={"output": 0}',)
+    assert "needs the `prices` of `user`" in bench(*words, status=2).stderr
+    words += ('datasets.partners.user.prices={"output": 200000}', "datasets.partners.user.max_out_len=5")
+    bench(*words, status=1)
+    assert len(user.asked) == 4  # each costs 1
+    bench("--reuse", "--max-cost", 7, status=1)
+    assert len(user.asked) == 7

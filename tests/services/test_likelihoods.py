@@ -1,5 +1,6 @@
 """Log-likelihoods from servers that return the log-probabilities of a prompt."""
 
+import json
 import re
 
 import pytest
@@ -126,3 +127,11 @@ def test_it_stops_the_run_at_the_first_question(bench, serve):
     server = serve(llama_server)
     assert "need a server that returns the log-probabilities" in bench(quiz(bench, server, 20, LL), status=1).stderr
     assert len(server.asked) == 2
+
+
+def test_one_likelihood_score_is_one_models(bench, serve):
+    def reply(asked):
+        return web.json_response(json.loads(vllm(asked).body) | {"model": "first" if asked.row < 2 else "second"})
+
+    run = bench(quiz(bench, serve(reply), 4, LL), status=1)
+    assert "from `first` to `second`" in run.stderr and run.row()["other_model"] == 1
