@@ -15,7 +15,7 @@ from ..core.grades import Grade
 from ..core.workers import read_frame, start_worker, write_message
 from .maths_exact import comparable_forms, exact_verdict, ordered_parts, with_both_signs
 
-REVISION = 2
+REVISION = 3
 _GRADES = (Grade(False), Grade(True))
 _OVER_THE_LIMITS = (signal.SIGPROF, signal.SIGABRT, signal.SIGSEGV)  # time; memory; depth. Asking again cannot help.
 _DEEPEST = 4

@@ -22,11 +22,21 @@ _LETTER = re.compile(r"\\(?:text|begin|end)\{[^{}]*\}|\\[a-zA-Z]+|([a-zA-Z])(?!_
 # LaTeX only: math-verify's reader of plain expressions calls `eval`. Units are gone by now, and its own
 # list of them would read 2m as 2.
 _LATEX = LatexExtractionConfig(normalization_config=replace(LatexExtractionConfig().normalization_config, units=False))
+_WHOLE, _FRACTION = r"(?<![\d.^_])\d+", r"\\frac\{\d+\}\{\d+\}"
+_CLOSED = rf"(?:(?<![\^_])(?:\((?:-?\d+|{_FRACTION})\)|{_FRACTION})|\\binom\{{\d+\}}\{{\d+\}})"
+_FACTOR = rf"\((?:[\d/]+|{_FRACTION})\)|\\binom\{{\d|\\gcd"
+_PRODUCT = re.compile(rf"{_WHOLE}(?= ?(?:{_FACTOR}))|{_CLOSED}(?= ?(?:{_FACTOR}|{_FRACTION}|\d))")
+_LISTED = re.compile(rf"({_WHOLE}) (?=\d)(?!\d{{3}}(?!\d)|\d+/)")
+
+
+def _with_operators(latex: str) -> str:
+    """The parser adds any numbers that stand side by side, as in a mixed number: it reads 2(3) and `2 3` as 5."""
+    return _LISTED.sub(r"\1, ", _PRODUCT.sub(r"\g<0>\\cdot ", latex))
 
 
 @lru_cache(maxsize=2048)
 def _parsed(latex: str) -> Any:
-    found = parse(f"\\boxed{{{latex}}}", [_LATEX], "no_fallback", "first_match", parsing_timeout=None)
+    found = parse(f"\\boxed{{{_with_operators(latex)}}}", [_LATEX], "no_fallback", "first_match", parsing_timeout=None)
     if not found or not isinstance(found[0], sympy.Expr):
         return found[0] if found else None
     return found[0].subs({symbol: sympy.I for symbol in found[0].free_symbols if str(symbol) == "i"})

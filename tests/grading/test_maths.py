@@ -71,6 +71,15 @@ EXTRACTED = {
 }
 # answer ~ gold
 EQUIVALENT = r"""
+2(3) ~ 6
+(2)(3)x ~ 6x
+2(\frac{1}{2}) ~ 1
+3\binom{4}{2} ~ 18
+2\gcd(6, 9) ~ 6
+\frac{4}{2}\frac{1}{3} ~ \frac23
+2\frac{1}{3}+1 ~ \frac{10}{3}
+\log_2(8) ~ 3
+\log_2 8 ~ 3
 0.5 ~ \frac12
 \frac{2}{4} ~ \tfrac 1 2
 \frac{-1}{2} ~ -\frac{1}{2}
@@ -192,6 +201,11 @@ b = 5, a = 3 ~ 5, 3
 4:30 \text{ p.m.} ~ \text{4:30 p.m.}
 """
 DIFFERENT = r"""
+(1) 20 cm ~ 21 cm
+1 20 ~ 21
+1 20 ~ 20
+3\binom{4}{2} ~ 9
+\frac{4}{2}\frac{1}{3} ~ \frac73
 0.33 ~ \frac13
 3.14 ~ \pi
 x = 5, y = 3 ~ (3,5)
