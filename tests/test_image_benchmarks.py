@@ -108,6 +108,12 @@ def test_mathvision_runs_on_the_questions_that_have_their_images(bench, serve, d
         ("Of the 3 cities, only one fits.\nAnswer: Tampa", [], "['Tampa', 'Florida']", True),
         ("Answer: -4", [], "4", False),
         ("Answer: 1.2345", [], "1.23", True),
+        ("Answer: 3.43", [], "3.429", True),
+        ("Answer: 0.004", [], "0.001", False),
+        ("So \\boxed{1.004}.", ["1.001", "1.004"], "A", False),
+        ("Answer: [2014, 2016]", [], "[2014, 2016]", True),
+        ("Answer: 2014", [], "[2014, 2016]", False),
+        ("Answer: B", ["x", "y", "z"], "['A', 'B']", True),
     ],
 )
 def test_a_letter_or_a_value_counts(data, reply, options, gold, right):

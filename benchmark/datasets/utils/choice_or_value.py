@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from string import ascii_uppercase
 from typing import Any
 
@@ -14,21 +15,30 @@ from ...grading.short_answer import extract_short_answer
 from ...openicl.icl_evaluator import MATHEvaluator
 from .pictured import as_list
 
+_ROUNDING = 0.01  # of the reference: the most that rounding it may change it by
+
 
 def letters_of(row: Row) -> str:
     return ascii_uppercase[: len(row.get("options") or ())]
+
+
+def accepted(reference: Any) -> list[str]:
+    """A list of texts gives alternatives. A list of numbers, such as [2014, 2016], is one answer."""
+    listed = as_list(reference)
+    is_one = isinstance(reference, str) and not all(isinstance(each, str) for each in listed)
+    return [reference] if is_one else list(map(str, listed))
 
 
 @ICL_EVALUATORS.register_module()
 class ChoiceOrValueEvaluator(MATHEvaluator):
     """The right letter, or the right option's own value; without options, any of the reference's values.
 
-    A row's `precision` is the number of decimals to which a value is compared.
+    A row's `precision` is the number of decimals to which an open answer is compared.
     """
 
     def find_answer(self, text: Any, row: Row) -> str:
         if not (letters := letters_of(row)):
-            in_words = any(_is_words(str(gold)) for gold in as_list(row.get("answer")))
+            in_words = any(map(_is_words, accepted(row.get("answer"))))
             return (in_words and extract_short_answer(text)) or extract_maths(text) or extract_short_answer(text)
         if (letter := extract_option(text, letters, row["options"])) and letter.stated:
             return letter
@@ -36,14 +46,14 @@ class ChoiceOrValueEvaluator(MATHEvaluator):
         return value if value and (value.stated or not letter) else letter
 
     def grade(self, answer: Any, reference: Any, row: Row) -> Grade:
-        letters, golds = list(letters_of(row)), list(map(str, as_list(reference)))
+        letters, golds = list(letters_of(row)), accepted(reference)
         if letters:
             if answer in letters:
-                return Grade(answer == reference)
-            golds = [option for letter, option in zip(letters, row["options"], strict=True) if letter == reference]
-        grade = Grade(False)
+                return Grade(answer in golds)
+            golds = [option for letter, option in zip(letters, row["options"], strict=True) if letter in golds]
+        grade, decimals = Grade(False), None if letters else row.get("precision")  # two options may round alike
         for gold in golds:
-            if _same_text(answer, gold) or _same_when_rounded(answer, gold, row.get("precision")):
+            if _same_text(answer, gold) or _same_when_rounded(answer, gold, decimals):
                 return Grade(True)
             if not _is_words(gold) and (grade := super().grade(answer, gold, row)).correct:
                 break
@@ -62,7 +72,11 @@ def _same_text(answer: str, gold: str) -> bool:
 
 
 def _same_when_rounded(answer: str, gold: str, decimals: float | None) -> bool:
+    """Not where rounding loses the reference: 0.004 is not 0.001."""
+    if not decimals:
+        return False
     try:
-        return bool(decimals) and round(float(answer), int(decimals or 0)) == round(float(gold), int(decimals or 0))
+        given, expected = round(float(answer), int(decimals)), round(float(gold), int(decimals))
     except ValueError:
         return False
+    return given == expected and math.isclose(expected, float(gold), rel_tol=_ROUNDING)
