@@ -114,6 +114,17 @@ def test_a_prompt_is_cut_only_when_asked_and_the_result_says_so(bench, serve):
     assert "--path" in bench(quiz(bench, serve(), 1, LONG_ROWS), "--max-prompt-tokens", 999, status=1).stderr
 
 
+def test_a_conversation_is_cut_too_and_its_speakers_still_alternate(bench, serve):
+    turns = [dict(role=("user", "assistant")[n % 2], content=f"t{n} " * 100) for n in range(41)]
+    rows = bench.write("talk.jsonl", json.dumps(dict(messages=turns, answer="no")))
+    server = counting(serve, lambda prompt: "no")
+    run = bench(*CHAT, "--url", server.url, "--custom-dataset-path", rows, "--max-prompt-tokens", 500)
+    sent = server.bodies[-1]["messages"]
+    assert [message["role"] for message in sent] == ["user", "assistant", "user", "assistant", "user"]
+    assert (sent[:2], sent[-2:]) == (turns[:2], turns[-2:]) and run.row()["prompts_shortened"] == 1
+    assert 490 < sum(tokens(message["content"]) for message in sent) <= 500
+
+
 def test_the_search_finds_the_largest_size_that_fits():
     draw = random.Random(0)
     for _ in range(200):
@@ -146,6 +157,25 @@ def test_the_needle_is_scored_by_length_and_depth(bench, serve, tokenize):
         assert room - 40 < line["input_tokens"] == tokens(whole_prompt(run, line)) + TEMPLATE_TOKENS <= room
     server.stop()
     assert bench("--mode", "eval", "--reuse").row("needle")["value"] == 40
+
+
+def test_the_needle_keeps_its_length_on_a_server_that_cuts_prompts_silently(bench, serve):
+    def cutting(asked):
+        if asked.request.path == "/tokenize" or len(asked.prompt) > 200_000:
+            return error(404, "no such path")
+        found = "".join(re.findall(r"\d{6}", asked.prompt[-8000:])) or "I do not know."
+        usage = {"prompt_tokens": len(asked.prompt[-8000:]) // 4, "completion_tokens": 5}
+        return web.json_response(
+            {"choices": [{"message": {"content": found}, "finish_reason": "stop"}], "usage": usage}
+        )
+
+    server = serve(cutting)
+    run = bench(
+        *CHAT, "--url", server.url, "--datasets", "needle", "--context-lengths", "1k", "6k", "--num-prompts", 10
+    )
+    assert [run.row("needle", f"accuracy_{length}")["value"] for length in (1024, 6144)] == [100, 40]
+    assert all(6000 < len(whole_prompt(run, line)) // 4 <= 6144 for line in run.predictions()[5:])
+    assert len(server.asked) < 30
 
 
 def form(prompt):

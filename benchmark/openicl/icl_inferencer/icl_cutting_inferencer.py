@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import structs
 
 from ...core.errors import ConfigError
-from ...core.messages import Json, Prompt, as_messages
+from ...core.messages import Json, Message, Part, Prompt, Text, as_messages
 from ...core.registry import ICL_INFERENCERS
 from ...core.replies import Question, Send, Transcript
 from ...models.base import Model
@@ -76,27 +76,50 @@ class MiddleCutInferencer(CountingInferencer):
         return Transcript([reply.with_notes(prompt_shortened=True)], prompt=cut)
 
     async def _cut(self, prompt: Prompt, model: Model) -> Prompt | None:
-        """The cut falls in the longest message. None if the prompt fits, or if that cannot make it fit."""
+        """None if the prompt fits."""
         messages = as_messages(prompt)
         if sum(len(message.text.encode(errors="replace")) for message in messages) <= self.limit:
             return None  # no token is shorter than a byte
         if not (count := await self.counter(model)):
             cause = f"Cutting prompts to {self.limit:,} tokens needs a tokenizer, and the server has no /tokenize"
             raise Fault(Cause.FATAL, cause, "Give the folder of the model's tokenizer with --path.")
-        longest = max(messages, key=lambda message: len(message.text))
-        others = "".join(message.text for message in messages if message is not longest)
-        text, room = longest.text, self.limit - (await count(others) if others else 0)
-        if room < 2 or not isinstance(longest.content, str):
-            return None
+        text, room = "".join(message.text for message in messages), self.limit
         if len(text) < _MOST_CHARACTERS_PER_TOKEN * room and await count(text) <= room:
             return None
 
-        async def end(of_size: Callable[[int], str]) -> str:
+        async def kept(of_size: Callable[[int], str]) -> int:
             size = await largest_fit(lambda n: count(of_size(n)), room // 2, _SLACK * room, 2 * room, most=len(text))
-            return of_size(size) if size else ""
+            return size or 0
 
-        if len(kept := await end(lambda size: text[:size]) + await end(lambda size: text[-size:])) >= len(text):
+        start, end = await kept(lambda size: text[:size]), len(text) - await kept(lambda size: text[-size:])
+        if start >= end:
             return None
-        if isinstance(prompt, str):
-            return kept
-        return [structs.replace(message, content=kept) if message is longest else message for message in messages]
+        return text[:start] + text[end:] if isinstance(prompt, str) else _without(messages, start, end)
+
+
+def _without(messages: list[Message], start: int, end: int) -> list[Message]:
+    """Without the characters from `start` to `end` of all their text. Images, calls and results keep their places."""
+    kept: list[Message] = []
+    offset, after_gap = 0, False
+    for message in messages:
+        parts: list[Part] = []
+        for part in message.parts:
+            if isinstance(part, Text):
+                text = part.text[: max(start - offset, 0)] + part.text[max(end - offset, 0) :]
+                parts += [Text(text)] if text else []
+                offset += len(part.text)
+            else:
+                parts.append(part)
+        if _is_plain(message) and message.parts and not parts:
+            after_gap = True
+            continue
+        if after_gap and kept and kept[-1].role == message.role and _is_plain(kept[-1]):
+            parts[:0] = kept.pop().parts  # many chat templates refuse two turns in a row by one speaker
+        texts = [part.text for part in parts if isinstance(part, Text)]
+        kept.append(structs.replace(message, content="".join(texts) if len(texts) == len(parts) else tuple(parts)))
+        after_gap = False
+    return kept
+
+
+def _is_plain(message: Message) -> bool:
+    return not message.tool_calls and message.role != "tool"

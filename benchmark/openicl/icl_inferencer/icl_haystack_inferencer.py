@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from typing import Any, Protocol, runtime_checkable
+from itertools import combinations
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from msgspec import structs
 
@@ -25,6 +26,7 @@ _SEAM = 2  # a chat template's tokens may join with the text's
 _SLACK, _SLACK_WHEN_ASKING = 0.001, 0.015
 _FIRST_TOKENS = 500  # roughly, in the prompt from which a search sets out
 _GUESSED_CHARACTERS_PER_TOKEN = 4
+_PLAINLY_LONGER = 1.05
 
 
 class Haystack(Protocol):
@@ -59,6 +61,15 @@ class _HaystackQuestion(Question, frozen=True, kw_only=True):
         return {name: value for name, value in self.row.items() if name not in ("idx", "subdivision", "lengths")}
 
 
+class _Start(NamedTuple):
+    size: int
+    characters_per_token: float | None  # where tokens cannot be counted, and are estimated
+
+
+class _ServerCuts(Exception):
+    """Its count stops growing with the prompt, so a search by that count would never end."""
+
+
 @ICL_INFERENCERS.register_module()
 class HaystackInferencer(CountingInferencer):
     """Fills the template's `{input}` with the largest haystack that fits, the chat template included.
@@ -69,7 +80,7 @@ class HaystackInferencer(CountingInferencer):
     def __init__(self, **keys: Any) -> None:
         super().__init__(**keys)
         self._template_tokens: dict[Model, int | None] = {}  # None where the server's counts are of no use
-        self._starts: dict[tuple[Model, str, int], int] = {}
+        self._starts: dict[tuple[Model, str, int], _Start] = {}
         self._measuring = asyncio.Lock()
 
     def question(self, prompter: Prompter, model: Model, position: int) -> Question:
@@ -110,23 +121,36 @@ class HaystackInferencer(CountingInferencer):
 
         return await ask(await self._fit(question, await self._start(send, question), ask))
 
-    async def _start(self, send: Send, question: _HaystackQuestion) -> int:
+    async def _start(self, send: Send, question: _HaystackQuestion) -> _Start:
         """The size that fits the first question of this task and length. So no prompt depends on the order of a run."""
         kind = (question.model, question.row["task"], question.room)
         async with self._measuring:
             if kind not in self._starts:
-                first = question.first_of_its_kind()
-
-                async def probe(size: int) -> Transcript:
-                    prompt = await asyncio.to_thread(first.at_size, size)
-                    return Transcript([await send(Request(prompt, _PROBE_LIMIT))])
-
                 if question.model not in self._template_tokens:
                     self._template_tokens[question.model] = await self._measure_template(send, question.model)
-                growth = text_size(first.at_size(first.least + 8)) - text_size(first.prompt)
-                small = first.least + 8 * _FIRST_TOKENS * _GUESSED_CHARACTERS_PER_TOKEN // max(growth, 8)
-                self._starts[kind] = await self._fit(first, small, probe)
+                self._starts[kind] = await self._search(send, question.first_of_its_kind())
         return self._starts[kind]
+
+    async def _search(self, send: Send, first: _HaystackQuestion) -> _Start:
+        counted: dict[int, int] = {}  # the server's tokens, by the prompt's characters
+
+        async def probe(size: int) -> Transcript:
+            prompt = await asyncio.to_thread(first.at_size, size)
+            reply = await send(Request(prompt, _PROBE_LIMIT))
+            if reply.usage.input_tokens and not reply.rejected:
+                counted[text_size(prompt)] = reply.usage.input_tokens
+            if any(b > _PLAINLY_LONGER * a and counted[b] <= counted[a] for a, b in combinations(sorted(counted), 2)):
+                raise _ServerCuts
+            return Transcript([reply])
+
+        growth = text_size(first.at_size(first.least + 8)) - text_size(first.prompt)
+        small = first.least + 8 * _FIRST_TOKENS * _GUESSED_CHARACTERS_PER_TOKEN // max(growth, 8)
+        rate: float | None = _GUESSED_CHARACTERS_PER_TOKEN if self._template_tokens[first.model] is None else None
+        try:
+            return _Start(await self._fit(first, _Start(small, rate), probe), rate)
+        except _ServerCuts:
+            rate = min(characters / tokens for characters, tokens in counted.items())  # of a prompt that was not cut
+            return _Start(await self._fit(first, _Start(small, rate), probe), rate)
 
     async def _measure_template(self, send: Send, model: Model) -> int | None:
         count, text = await self.counter(model), "Reply with one word. " + "Is grass green? " * 16
@@ -138,18 +162,21 @@ class HaystackInferencer(CountingInferencer):
         log.warning("%s has no /tokenize, so lengths come from %s. Give --path: its tokenizer.", model.address, how)
         return 0 if usable else None
 
-    async def _fit(self, question: _HaystackQuestion, start: int, ask: Callable[[int], Awaitable[Transcript]]) -> int:
+    async def _fit(
+        self, question: _HaystackQuestion, start: _Start, ask: Callable[[int], Awaitable[Transcript]]
+    ) -> int:
         count, template = await self.counter(question.model), self._template_tokens[question.model]
 
         async def tokens_at(size: int) -> int | None:
-            if not count and template is not None:
-                reply = (await ask(size)).last
-                return None if reply.rejected else reply.usage.input_tokens or None
-            text = prompt_text(await asyncio.to_thread(question.at_size, size))
-            return await count(text) + (template or 0) if count else len(text) // _GUESSED_CHARACTERS_PER_TOKEN
+            if start.characters_per_token:
+                return int(text_size(await asyncio.to_thread(question.at_size, size)) / start.characters_per_token)
+            if count:
+                return await count(prompt_text(await asyncio.to_thread(question.at_size, size))) + (template or 0)
+            reply = (await ask(size)).last
+            return None if reply.rejected else reply.usage.input_tokens or None
 
         slack = question.room * (_SLACK if count else _SLACK_WHEN_ASKING)
-        if (size := await largest_fit(tokens_at, question.room, slack, start, question.least)) is None:
+        if (size := await largest_fit(tokens_at, question.room, slack, start.size, question.least)) is None:
             cause = f"The task {question.row['task']} does not fit in {question.row['context_length']:,} tokens"
             raise Fault(Cause.REFUSED, cause, "Give larger --context-lengths, or leave it out with --subsets.")
         return size
