@@ -183,3 +183,25 @@ def test_another_judge_or_sample_makes_another_series(bench, serve):
         folder = bench(*words, "--seed", seed, "--judge-url", serve(lambda asked: "A", model=judge).url).folder
         series += [score.series for score in open_run(folder).scores(leading=True)]
     assert series[0] == series[1] and len(set(series)) == 3
+
+
+@pytest.mark.parametrize("sweep", [(), ("--sweep-concurrency", 1, 2)])
+def test_an_slo_with_too_few_requests_is_inconclusive_everywhere(bench, serve, browser, sweep):
+    words = ["--num-prompts", 4, "--input-len", 8, "--slo", "ttft:p99<100s", "--junit", "junit.xml", *sweep]
+    load = perf(bench, serve(streaming()), *words, status=3)
+    ((outcome, text),) = [case for case in cases(bench.folder / "junit.xml").values() if case[0] != "system-out"]
+    assert outcome == "inconclusive" and "at least 100 requests" in text
+    assert [each.status for each in run(history=bench.folder / "outputs").runs] == ["inconclusive"]
+    with opened(browser, load.summary_file(".html")) as page:
+        assert "The SLO is inconclusive: ttft:p99<100s" in page.text("#load") and "Goodput" in page.text("#load")
+
+
+def test_a_tag_on_runs_of_several_kinds_names_the_one_that_fits(bench, serve):
+    config, streams = quiz(bench, serve(), 4), serve(streaming())
+    for build in ("build=1", "build=2"):
+        bench(config, "--tag", build)
+        perf(bench, streams, "--num-prompts", 2, "--input-len", 8, "--tag", build)
+    assert "quiz" in bench("--compare", "build=1", "build=2").stdout
+    assert "TTFT" in bench("--compare", "build=1", "build=2", "--mode", "perf").stdout
+    bench(config, "--against", "build=1", "--sample", 2)
+    assert "quiz 100.00 (a part)" in bench("--history").stdout

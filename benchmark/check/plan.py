@@ -55,7 +55,7 @@ def make_plan(config: Config, options: Options, against: str | None) -> CheckPla
         raise ConfigError("--max-kl needs a reference: --url REFERENCE SERVER, or --against RUN.")
     if options.context_budget and "context" not in names:
         raise ConfigError("--context-budget is for the check `context`. Add it to --checks.")
-    folder = find_run(config.work_dir, against, "--against") if against else None
+    folder = find_run(config.work_dir, against, "--against", "check") if against else None
     saved = _saved_reference(folder) if folder else None
     return CheckPlan(server, references[0] if references else None, saved, folder, names)
 

@@ -5,23 +5,28 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Literal
 
 from ..core.errors import ConfigError, suggestion
 from .folder import RunFolder
 from .manifest import Manifest
 
+Kind = Literal["accuracy", "load", "check"]
 DEFAULT_OUTPUTS = Path("outputs")
 _DEEPEST = 3  # folders below the one that is searched
 _PARTS_OF_A_RUN = {"run.json", "predictions", "performances"}
 
 
-def find_run(work_dir: Path, name: str, flag: str) -> RunFolder:
-    """`name` is a run's path, stamp or tag. A work folder stands for its latest, so call this before making a run."""
+def find_run(work_dir: Path, name: str, flag: str, kind: Kind = "accuracy") -> RunFolder:
+    """`name` is a run's path, stamp or tag. A work folder stands for its latest, so call this before making a run.
+
+    One build's tag is often on runs of several kinds, of which `kind` comes first.
+    """
     path = Path(name).expanduser()
     if runs := RunFolder.newest_first(path):
         return runs[0]
     if "=" in name and not path.exists() and not (work_dir / name).exists():
-        return _tagged(work_dir, name)
+        return _tagged(work_dir, name, kind)
     try:
         return RunFolder.find(work_dir, name)
     except ConfigError as error:
@@ -46,14 +51,22 @@ def _roots(folder: Path, depth: int) -> Iterator[Path]:
                 yield from _roots(folder / entry.name, depth - 1)
 
 
-def _tagged(work_dir: Path, name: str) -> RunFolder:
+def _kind_of(run: RunFolder) -> Kind:
+    return "check" if run.is_check else "load" if run.has_loads else "accuracy"
+
+
+def _tagged(work_dir: Path, name: str, kind: Kind) -> RunFolder:
     """The newest run with this tag. The default work folder stands for all of outputs/."""
     folder = DEFAULT_OUTPUTS if work_dir == DEFAULT_OUTPUTS / "default" else work_dir
-    seen = []
+    seen, of_other_kinds = [], []
     for run in run_folders(folder):
         tags = [f"{key}={value}" for key, value in Manifest.read(run).tags.items()]
         if name in tags:
-            return run
+            if _kind_of(run) == kind:
+                return run
+            of_other_kinds.append(run)
         seen += tags
+    if of_other_kinds:
+        return of_other_kinds[0]
     hint = suggestion(name, list(dict.fromkeys(seen))) or " `ais_bench --history` lists the runs and their tags."
     raise ConfigError(f"No run in {folder} has the tag {name}.{hint}")

@@ -15,7 +15,7 @@ class Objective(Struct):
     objective: str
     value: float | None
     unit: str
-    met: bool
+    met: bool | None  # None with too few requests to show it
 
 
 class Row(Struct, kw_only=True, gc=False):
@@ -41,6 +41,7 @@ class Row(Struct, kw_only=True, gc=False):
     metrics: dict[str, dict[str, float | None]] | None = None
     common: dict[str, float | None] | None = None
     slo: tuple[Objective, ...] = ()
+    slo_doubt: str | None = None
     stopped: str | None = None
 
 
@@ -124,6 +125,10 @@ class StoredSummary(Struct, kw_only=True):
 
     @property
     def verdict(self) -> Gate:
-        if self.ran_to_its_slo:  # a load test lists a missed SLO among its errors
-            return Gate("fail" if self.errors else "pass", " ".join(self.errors) or "The SLO is met.")
-        return self.gate or Gate(self.decision, self.conclusion or "")
+        if not self.ran_to_its_slo:
+            return self.gate or Gate(self.decision, self.conclusion or "")
+        if self.errors:  # a missed SLO is one of them
+            return Gate("fail", " ".join(self.errors))
+        doubts = [row.slo_doubt for row in self.rows if row.slo_doubt and not row.swept]
+        doubts += [found.text for found in self.capacity if found.level is None]
+        return Gate("inconclusive", " ".join(dict.fromkeys(doubts))) if doubts else Gate("pass", "The SLO is met.")

@@ -11,7 +11,7 @@ from ..config.load import work_folder
 from ..config.options import Options
 from ..core.errors import ConfigError
 from ..store.comparisons import comparison_stem
-from ..store.finding import find_run
+from ..store.finding import Kind, find_run
 from ..store.folder import RunFolder, write_json, write_text
 from ..summarizers.comparison import Comparison
 from ..summarizers.pairing import pair_up
@@ -30,7 +30,8 @@ def compared_runs(options: Options) -> tuple[RunFolder, RunFolder]:
     if options.against or options.min_score is not None:
         raise ConfigError("--against and --min-score belong to a run, and --compare to two that are finished.")
     work_dir = work_folder(options)
-    folder_a, folder_b = (find_run(work_dir, name, "--compare") for name in options.compare or ())
+    kind: Kind = "load" if options.mode in ("perf", "perf_viz") else "accuracy"
+    folder_a, folder_b = (find_run(work_dir, name, "--compare", kind) for name in options.compare or ())
     by_stamp = all(Path(name).name == folder_a.root.name for name in options.compare or ())
     if options.margin is not None and folder_a.root.samefile(folder_b.root) and not by_stamp:
         raise ConfigError(

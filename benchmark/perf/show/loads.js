@@ -8,6 +8,13 @@ const MEANINGS = {
   E2EL: "time to the end of the reply",
 };
 
+/** By `slo_met`, which is null where the requests were too few to show it. */
+const SLO_STATES = new Map([
+  [true, { tone: "good", word: "met" }],
+  [false, { tone: "bad", word: "missed" }],
+  [null, { tone: "warn", word: "inconclusive" }],
+]);
+
 const nameOf = ({ model, served }) => (served && served !== model ? `${served} (${model})` : model);
 const columns = (...charts) => h("div", { class: "columns" }, charts);
 const withUnit = (value, digits, unit) => (value == null ? "not measured" : `${fixed(value, digits)} ${unit}`);
@@ -65,8 +72,9 @@ const sloLimit = (check) => ({ value: check.bound, label: `SLO ${check.objective
 
 function sloBanner({ slo, slo_met }) {
   const measured = (check) => `${check.objective} (${withUnit(check.value, 1, check.unit)})`;
-  const told = slo.filter((check) => slo_met || !check.met).map(measured).join(", ") || "the load ended early";
-  return slo_met != null && notice(slo_met ? "good" : "bad", h("b", {}, `The SLO is ${slo_met ? "met" : "missed"}: `), `${told}.`);
+  const told = slo.filter((check) => check.met === slo_met).map(measured).join(", ") || "the load ended early";
+  const { tone, word } = SLO_STATES.get(slo_met);
+  return slo.length > 0 && notice(tone, h("b", {}, `The SLO is ${word}: `), `${told}.`);
 }
 
 function percentiles({ slo }, [name, points]) {
@@ -75,7 +83,7 @@ function percentiles({ slo }, [name, points]) {
   return lineChart({ title: `${name}: ${MEANINGS[name]}`, xLabel: "percentile", yLabel: "ms", series, limits });
 }
 
-function tiles({ metrics, common, samples, failed, slo_met }) {
+function tiles({ metrics, common, samples, failed, slo, slo_met }) {
   const latency = (name) =>
     tile(`Mean ${name}`, withUnit(metrics[name].Average, 1, "ms"), metrics[name].N > 0 && `p99 ${fixed(metrics[name].P99, 1)} ms`);
   return h(
@@ -85,7 +93,7 @@ function tiles({ metrics, common, samples, failed, slo_met }) {
     latency("TTFT"),
     latency("TPOT"),
     tile("Requests", withUnit(common["Request Throughput"], 2, "/s"), `${whole(samples)} sent, ${whole(failed)} failed`),
-    slo_met != null && tile("Goodput", withUnit(common.Goodput, 2, "/s"), slo_met ? "the SLO is met" : "the SLO is missed"),
+    slo.length > 0 && tile("Goodput", withUnit(common.Goodput, 2, "/s"), `the SLO is ${SLO_STATES.get(slo_met).word}`),
   );
 }
 

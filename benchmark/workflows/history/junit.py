@@ -23,6 +23,7 @@ from .scores import LEADING_LOAD_FIGURES, accuracy_scores
 Status = Decision | Literal["error", "skipped"]
 _ELEMENTS = {"fail": "failure", "inconclusive": "failure", "error": "error", "skipped": "skipped"}
 _OF_A_CHECK: dict[str, Status] = {"pass": "pass", "fail": "fail", "skipped": "skipped"}
+_OF_AN_OBJECTIVE: dict[bool | None, Status] = {True: "pass", False: "fail", None: "inconclusive"}
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -108,7 +109,7 @@ def _scores(summary: StoredSummary) -> Iterator[Case]:
             yield Case(score.model, score.dataset, "error", text if score.failed else "Every sample was rejected.")
             continue
         interval = f" ({score.ci95_low:.2f} to {score.ci95_high:.2f})" if score.ci95_low is not None else ""
-        text = f"{score.metric} {score.value:.2f}{interval} on {score.questions:,} questions"
+        text = f"{score.metric} {score.value:.2f}{interval} on {score.partial or f'{score.questions:,} questions'}"
         yield Case(score.model, score.dataset, "pass", text)
 
 
@@ -121,10 +122,14 @@ def _loads(summary: StoredSummary) -> Iterator[Case]:
         yield Case(row.model, name, "error" if fault else "pass", _with_errors(text, summary, row.model, name, fault))
         for each in row.slo if not row.swept else ():
             measured = "not measured" if each.value is None else f"measured {each.value:.1f} {each.unit}"
-            text = _with_errors(measured, summary, row.model, name, not each.met)
-            yield Case(row.model, f"{name}: {each.objective}", "pass" if each.met else "fail", text)
+            text = _with_errors(measured, summary, row.model, name, each.met is False)
+            if each.met is None:
+                text += f". {row.slo_doubt or 'There were too few requests to show it.'}"
+            yield Case(row.model, f"{name}: {each.objective}", _OF_AN_OBJECTIVE[each.met], text)
     for found in summary.capacity:
-        yield Case(found.model, f"{found.dataset}: capacity", "fail" if found.level is None else "pass", found.text)
+        steps = (row for row in summary.rows if (row.model, row.dataset) == (found.model, found.dataset))
+        unmet: Status = "inconclusive" if any(row.slo_doubt for row in steps) else "fail"
+        yield Case(found.model, f"{found.dataset}: capacity", unmet if found.level is None else "pass", found.text)
 
 
 def _with_errors(text: str, summary: StoredSummary, model: str, load: str, failed: object) -> str:

@@ -96,7 +96,8 @@ def _figures(scores: Sequence[Score]) -> str:
     for score in scores:
         name = score.dataset if score.version else f"{score.dataset} {score.metric}"
         digits = 4 if score.metric == "kl" else 2
-        values.setdefault(name, []).append("-" if score.value is None else f"{score.value:.{digits}f}")
+        value = "-" if score.value is None else f"{score.value:.{digits}f}"
+        values.setdefault(name, []).append(f"{value} (a part)" if score.partial else value)
     return _few([f"{name} {' / '.join(own)}" for name, own in values.items()])
 
 

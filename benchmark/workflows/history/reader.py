@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Struct, structs
@@ -17,14 +17,13 @@ from ...core.errors import ConfigError
 from ...core.grades import Outcome, Result
 from ...core.messages import Json, Message, ToolCall
 from ...store.answers import AnswerFile, decode_prediction
-from ...store.finding import find_run, run_folders
+from ...store.finding import Kind, find_run, run_folders
 from ...store.folder import RunFolder
 from ...store.grades import read_sample_scores
 from ...store.manifest import Manifest
 from ...store.summaries import StoredSummary
 from .scores import Score, accuracy_scores, check_scores, load_scores, served_name
 
-Kind = Literal["accuracy", "load", "check"]
 T = TypeVar("T")
 _KINDS: dict[str, Kind] = {"perf": "load", "check": "check"}
 
