@@ -11,11 +11,12 @@ PAGE = ROOT / "docs" / "benchmarks.md"
 OPENING = """\
 # Benchmarks
 
-`python tools/benchmarks_page.py` writes this page from the benchmarks and their configs.
-`ais_bench --list WORD` prints the same.
+<!-- Written by tools/benchmarks_page.py. -->
+
+Give `--datasets` any of the names on this page. `ais_bench --list WORD` prints the same facts.
 
 ```bash
-ais_bench --models vllm_api_general_chat --url http://localhost:8000 --datasets mmlu_pro ceval bbh
+ais_bench --url http://localhost:8000 --datasets mmlu_pro ceval bbh
 ```
 
 - A bare name, such as `mmlu_pro`, uses our best extractor.
@@ -77,7 +78,7 @@ def sections():
 
 def page():
     families, texts = sections()
-    index = ", ".join(f"[{config.stem}](#{config.stem})" for own in families for config in own if card(config))
+    index = ", ".join(f"[{config.stem}](#{config.stem.lower()})" for own in families for config in own if card(config))
     return "\n".join([OPENING, index, "", *texts])
 
 

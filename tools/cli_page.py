@@ -7,48 +7,37 @@ from ais_bench.benchmark.config.options import Options, flag_name
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "cli.md"
 OPENING = """\
-# The command line and Python
+# The command line
 
 <!-- Written by tools/cli_page.py. -->
 
+Most runs name a server and a benchmark. The second command finishes the first, if that was stopped.
+
 ```sh
-ais_bench --models NAME... --datasets NAME... [flags]
-ais_bench CONFIG.py [flags]
-ais_bench --recipe NAME [flags]
+ais_bench --url http://localhost:8000 --datasets gpqa
+ais_bench --reuse
 ```
 
-A name is a config file's stem. It is looked up in `--config-dir`, then among the shipped configs.
+A [config file](config.md) or a [`--recipe`](recipes.md) can take the place of the names. A name is a config file's
+stem, and is looked up in `--config-dir` and then among the shipped configs. Every flag is also a keyword
+[in Python](python.md).
 
 | Exit status | Meaning |
 |---|---|
-| 0 | Complete |
-| 1 | Failed or incomplete; with `--compare`, B is worse |
-| 2 | Bad flags, config or data. No request was sent |
-| 130 | Interrupted |
+| 0 | The run is complete, and any gate, check or SLO passed |
+| 1 | It is incomplete, or a gate, check or SLO failed, or `--compare` found the second run worse |
+| 2 | The flags, config or data are bad. No request was sent |
+| 3 | A gate, check or SLO is inconclusive |
+| 130 | It was interrupted |
 
-| `--mode` | Stages |
+| `--mode` | What it does |
 |---|---|
-| `all` | Ask, judge, score, summarize |
-| `infer`, `judge`, `infer_judge` | Only those |
-| `eval` | Judge, score and summarize stored answers; needs `--reuse` |
-| `viz` | Summarize stored scores; needs `--reuse` |
-| `perf`, `perf_viz` | A [load test](load-testing.md); its report again |
-
-`--cfg-options` takes dotted keys. In a list, a number picks one item, and `*` or no index picks all:
-`models.0.stream=True`, `datasets.reader_cfg.test_range=[:100]`.
-
-## Python
-
-```python
-from ais_bench.benchmark import run
-
-summary = run(models="vllm_api_general_chat", datasets="gpqa", url="http://localhost:8000", num_prompts=20)
-print(summary.complete, summary.rows[0].value, summary.folder)
-```
-
-Keywords are the flags with underscores, and `models` and `datasets` also take dicts. It returns the
-[JSON summary](output.md#the-json-summary), and works inside a notebook's event loop. Bad input raises `ConfigError`,
-and a run with no answer at all raises `RunError`; both are in `ais_bench.benchmark.errors`.
+| `all`, the default | Asks, judges, scores and summarizes |
+| `infer`, `judge`, `infer_judge` | Only asks, only judges, or does both |
+| `eval` | Judges, scores and summarizes stored answers; needs `--reuse` |
+| `viz` | Summarizes stored scores; needs `--reuse` |
+| `perf`, `perf_viz` | Runs a [load test](load-testing.md); writes its report again |
+| `check` | [Checks a deployment](check.md) |
 """
 
 
