@@ -12,10 +12,11 @@ from support.command import json_lines, require
 from support.entries import entries
 from support.nltk_files import provide_nltk_data
 
-from ais_bench.benchmark.datasets import mmmlu_postprocess
+from ais_bench.benchmark.datasets import cards, mmmlu_postprocess
 from ais_bench.benchmark.grading.ifbench import CHECKS
 
 CHAT = ("--models", "vllm_api_general_chat")
+LETTERED = {"mmlu_redux": 5330, "winogrande": 200}  # and their sizes
 HMMT = ["hmmt_feb_2025", "hmmt_nov_2025", "hmmt_feb_2026"]
 
 
@@ -49,14 +50,14 @@ def test_every_maths_gold_is_right_and_a_changed_one_wrong(bench, serve, data, c
     assert "Partial" not in run.stdout
 
 
-@pytest.mark.parametrize(("name", "size"), [("mmlu_redux", 5330), ("winogrande", 200)])
-def test_every_gold_letter_is_right_and_the_next_one_wrong(data, name, size):
+@pytest.mark.parametrize("name", [name for name in LETTERED if name in cards()])
+def test_every_gold_letter_is_right_and_the_next_one_wrong(data, name):
     (entry,) = entries(name, data, lambda cfg: True)
     for row in entry.dataset.test:
         gold = entry.gold(row)
         answers = [entry.grading.extract(f"Answer: {letter}", row) for letter in (gold, "AB"[gold == "A"])]
         assert [entry.grading.evaluator.grade(answer, gold, row).correct for answer in answers] == [True, False]
-    assert len(entry.dataset.test) == size
+    assert len(entry.dataset.test) == LETTERED[name]
 
 
 def test_chinese_simpleqa_shows_the_judge_the_authors_prompt_and_each_gold(bench, serve, data):

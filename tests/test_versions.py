@@ -13,7 +13,7 @@ from support.entries import entries
 
 from ais_bench.benchmark import datasets
 from ais_bench.benchmark.core.introspection import revisions
-from ais_bench.benchmark.grading import choice
+from ais_bench.benchmark.grading import choice, options
 from ais_bench.benchmark.grading.reasoning import thought_apart
 from ais_bench.benchmark.registry import ICL_EVALUATORS, TEXT_POSTPROCESSORS
 
@@ -72,7 +72,8 @@ def test_an_extractors_revision_changes_the_versions_that_depend_on_it(data, mon
 
     before = versions()
     with monkeypatch.context() as patched:
-        patched.setattr(choice, "REVISION", 99, raising=False)
+        for module in (choice, options):
+            patched.setattr(module, "REVISION", 99)
         after = versions()
     assert [old != new for old, new in zip(before, after, strict=True)] == [True, True, False]
     assert versions() == before

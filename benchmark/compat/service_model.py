@@ -12,6 +12,7 @@ from functools import cached_property
 from inspect import iscoroutine
 from typing import Any
 
+from msgspec import structs
 from yarl import URL
 
 from ..core.errors import ConfigError, RunError
@@ -163,6 +164,7 @@ class BaseAPIModel(Hooks):
 class _HookReader:
     def __init__(self, parse: Callable[[Any, Output], Any], output: _Attempt) -> None:
         self._parse, self._output, self._events = parse, output, 0
+        self._model: str | None = None  # who answers, which no hook reports
 
     def read(self, data: bytes) -> int:
         try:
@@ -171,6 +173,8 @@ class _HookReader:
             raise unreadable(data) from None
         if isinstance(event, dict) and event.get("error"):
             raise ServiceError(data)
+        if isinstance(event, dict) and isinstance(event.get("model"), str):
+            self._model = event["model"] or self._model
         before = self._size()
         _at_once(self._parse(event, self._output))
         self._events += 1
@@ -196,7 +200,7 @@ class _HookReader:
             output.output_tokens = output.output_tokens or shipped.usage.output_tokens
         if output.content is None and not (output.reasoning_content or output.finish_reason or output.output_tokens):
             raise empty()
-        return output.reply(output.request.max_out_len)
+        return structs.replace(output.reply(output.request.max_out_len), model=self._model)
 
 
 def _at_once(result: Any) -> Any:

@@ -48,3 +48,18 @@ def test_a_saved_config_sends_the_models_key_to_no_judge(bench, serve):
     """
     bench(quiz(bench, serve(), 1, judged), env={"AIS_BENCH_API_KEY": "token-abc123"})
     assert "Authorization" not in judge.asked[0].headers
+
+
+def test_a_class_with_aisbenchs_hooks_mixes_no_models(bench, serve):
+    def reply(asked):
+        choices = [{"message": {"content": right(asked)}, "finish_reason": "stop"}]
+        return web.json_response({"choices": choices, "model": "second" if asked.row else "first"})
+
+    hooked = """
+    class Mine(VLLMCustomAPIChat):
+        async def parse_text_response(self, data, output):
+            output.content = data["choices"][0]["message"]["content"]
+
+    model.update(type=Mine, batch_size=1)
+    """
+    assert "from `first` to `second`" in bench(quiz(bench, serve(reply), 2, hooked), status=1).stderr

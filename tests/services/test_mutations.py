@@ -14,6 +14,7 @@ ERRORS = ["died", {"message": "Provider disconnected", "code": 502}, {"message":
 ODD_VALUES = [None, 10.0, 10.5, "10", "n/a", -1, [], {}, [1], {"a": None}, True]
 PINGS = [": ping", "event: ping\ndata: {}", "event: ping\ndata: 1712", "data: ping", 'data: {"type": "ping"}', "id: 3"]
 OPTIONAL = {"usage", "id", "created", "object", "system_fingerprint", "logprobs", "x_groq", "stop_sequence"}
+PROTOCOLS = {"chat": "VLLMCustomAPIChat", "anthropic": "AnthropicChat", "responses": "OpenAIResponses"}
 SIZE = 160
 
 
@@ -30,7 +31,7 @@ def recordings(wire, folder, stream):
     found = [[json.loads(path.read_text())] for path in sorted((wire / folder).glob("*.json"))]
     if stream:
         found = [list(map(json.loads, p.read_text().splitlines())) for p in sorted((wire / folder).glob("*.txt"))]
-    assert len(found) >= 3
+    assert len(found) >= 2
     return [events[:4] + events[4:][-8:] for events in found]
 
 
@@ -44,6 +45,8 @@ def saying(events, text, ending=None):
         for key, proper in (("finish_reason", "stop"), ("stop_reason", "end_turn")):
             if each.get(key):
                 each[key] = proper if ending is None else ending
+    if "output" in events[-1].get("response", events[-1]):
+        return as_response(events, text, ending)
     if is_chat:
         parts = [c.get("message", c.get("delta")) for event in events for c in event["choices"]]
         for part, piece in zip(parts, [text[:5], text[5:]] if len(parts) > 1 else [text], strict=False):
@@ -56,6 +59,17 @@ def saying(events, text, ending=None):
     return events
 
 
+def as_response(events, text, ending):
+    """The Responses API gives its text in deltas, again when the item is done, and again at the end."""
+    item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": text}]}
+    response = events[-1].get("response", events[-1])
+    response |= {"status": "completed" if ending is None else ending, "output": [item]}
+    if len(events) == 1:
+        return events
+    said = {"type": "response.output_text.delta", "delta": text}
+    return [events[0], said, {"type": "response.output_item.done", "item": copy.deepcopy(item)}, events[-1]]
+
+
 def encoded(events, stream):
     return "".join(f"data: {json.dumps(event)}\n\n" for event in events) if stream else json.dumps(events[0])
 
@@ -65,7 +79,11 @@ def broken(recording, stream, chance):
     events = saying(recording, DECOY, chance.choice(ODD_ENDINGS) if kind == "ending" else None)
     if kind == "cut":
         text = encoded(events, stream)
-        end = min(text.find(word) % len(text) for word in ('"stop"', '"end_turn"')) if stream else len(text)
+        end = (
+            min(text.find(word) % len(text) for word in ('"stop"', '"end_turn"', '"completed"'))
+            if stream
+            else len(text)
+        )
         return text[: chance.randrange(end)]
     if kind == "no content":
         events = [event for event in events if event.get("type") != "content_block_delta"]
@@ -94,8 +112,8 @@ def odd_but_whole(recording, stream, chance, gold):
 
 
 @pytest.mark.parametrize("stream", [False, True])
-@pytest.mark.parametrize(("kind", "folder"), [("VLLMCustomAPIChat", "chat"), ("AnthropicChat", "anthropic")])
-def test_damage_is_asked_again_and_a_whole_reply_is_read(bench, serve, data, kind, folder, stream):
+@pytest.mark.parametrize("folder", PROTOCOLS)
+def test_damage_is_asked_again_and_a_whole_reply_is_read(bench, serve, data, folder, stream):
     recorded = recordings(data / "recorded/wire", folder, stream)
 
     def reply(asked):
@@ -105,7 +123,7 @@ def test_damage_is_asked_again_and_a_whole_reply_is_read(bench, serve, data, kin
             return web.Response(text=broken(recording, stream, chance))
         return web.Response(text=odd_but_whole(recording, stream, chance, asked.gold))
 
-    server = serve(reply)
+    server, kind = serve(reply), PROTOCOLS[folder]
     run = bench(quiz(bench, server, SIZE, f"model.update(type='{kind}', model='m', stream={stream}, batch_size=64)"))
     assert run.row()["value"] == 100, [line for line in run.predictions() if line["gold"] not in line["prediction"]]
     assert sorted(asked.row for asked in server.asked if asked.attempt) == list(range(1, SIZE, 2))

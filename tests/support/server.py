@@ -99,7 +99,8 @@ class Server:
             listed = request.path.endswith("/models")
             return web.json_response({"data": [{"id": self.model}]}) if listed else error(404, "no such path")
         body = json.loads(await request.read())
-        prompt = body["messages"][-1]["content"] if "messages" in body else body.get("prompt", "")
+        messages = body.get("messages") or body.get("input")  # the second is the Responses API's
+        prompt = messages[-1].get("content", "") if isinstance(messages, list) else body.get("prompt", "")
         asked = Asked(body, prompt, self._seen[str(prompt)], len(self.asked), request)
         self._seen[str(prompt)] += 1
         self.asked.append(asked)

@@ -91,8 +91,8 @@ class _Event(Struct, gc=False):
     response: _Event | None = None
     status: str | None = None
     output: list[dict[str, Any]] | None = None
-    incomplete_details: dict[str, Any] | None = None
-    model: str | None = None
+    incomplete_details: Any = None
+    model: Any = None
     usage: Any = None
     error: Any = None
 
@@ -111,8 +111,8 @@ class _ResponseReader:
     def read(self, data: bytes) -> int:
         event: _Event = decode(_decoder, data)
         response = event.response or event
-        if response.error:
-            raise ServiceError(msgspec.json.encode({"error": response.error}))
+        if error := event.error or response.error:
+            raise ServiceError(msgspec.json.encode({"error": error}), self._reply())
         if event.type == "error" or not (event.type or response.status):
             raise ServiceError(data)
         if event.type == "response.output_item.done" and event.item:
@@ -121,9 +121,20 @@ class _ResponseReader:
             self.response = response
         return len(event.delta) if isinstance(event.delta, str) else 0
 
+    def _output(self) -> list[dict[str, Any]]:
+        listed = self.response.output or []
+        return self.done_items if len(self.done_items) >= len(listed) else listed
+
+    def _lost_its_text(self) -> bool:
+        """A model that says nothing leaves an empty text, a call or only a thought; not a message with no text."""
+        items = self._output()
+        kinds = [item.get("type") for item in items]
+        if "function_call" in kinds or list(_texts(items, "message")):
+            return False
+        return "message" in kinds or "reasoning" not in kinds
+
     def _reply(self) -> Reply:
-        listed, usage = self.response.output or [], self.response.usage
-        items = self.done_items if len(self.done_items) >= len(listed) else listed
+        items, usage, model = self._output(), self.response.usage, self.response.model
         calls = tuple(
             ToolCall(item.get("call_id") or "", item.get("name") or "", item.get("arguments") or "")
             for item in items
@@ -139,7 +150,7 @@ class _ResponseReader:
                 count(usage, "input_tokens_details", "cached_tokens"),
                 count(usage, "output_tokens_details", "reasoning_tokens"),
             ),
-            self.response.model,
+            model if isinstance(model, str) else None,
         )
 
     def finish(self) -> Reply:
@@ -147,10 +158,11 @@ class _ResponseReader:
         if status in (None, "queued", "in_progress"):
             raise unfinished(reply)
         if status == "completed":
-            if not (self.response.output or self.done_items):
+            if self._lost_its_text():
                 raise empty(reply)
             return reply
-        reason = (self.response.incomplete_details or {}).get("reason")
+        details = self.response.incomplete_details
+        reason = details.get("reason") if isinstance(details, dict) else None
         if reason == "max_output_tokens":
             return structs.replace(reply, finish_reason="length")
         if reason == "content_filter":
@@ -160,6 +172,10 @@ class _ResponseReader:
 
 def _texts(items: list[dict[str, Any]], kind: str) -> Iterator[str]:
     for item in items:
-        if item.get("type") == kind:
-            for part in item.get("content") or item.get("summary") or ():
-                yield part.get("text") or part.get("refusal") or ""
+        parts = item.get("content") or item.get("summary") or ()
+        if item.get("type") != kind:
+            continue
+        for part in parts if isinstance(parts, list) else [parts]:
+            text = part.get("refusal") or part.get("text") if isinstance(part, dict) else part
+            if isinstance(text, str):
+                yield text
