@@ -57,6 +57,9 @@ def test_a_healthy_server_passes_and_what_does_not_apply_is_skipped(bench, deplo
         ("stream loses its end", {"noise": 0.02}, "streaming", "in its text"),
         ("garbage under load", {}, "load", "garbage"),
         ("errors under load", {}, "load", "Requests that work alone fail"),
+        ("rejections under load", {}, "load", "Requests that work alone fail"),
+        ("early ends under load", {}, "load", "end early"),
+        ("crosstalk under load", {}, "load", "2 of 16"),
         ("drift under load", {}, "load", "drift"),
         ("drift under load", {"logprobs": False}, "load", "drift"),
         ("penalty", {}, "sampling", "repeat penalty"),
@@ -89,6 +92,24 @@ def test_a_fault_fails_its_check_and_no_other(bench, deploy, fault, settings, ch
 )
 def test_noise_raises_no_alarm(bench, deploy, settings):
     bench(*CHECK, "--url", deploy(**settings).url)
+
+
+@pytest.mark.parametrize(
+    ("fault", "check", "words"),
+    [
+        ("garbage for some", "load", "5 of 16 replies are garbage"),
+        ("crashes when long", "context", "illegal memory access"),
+        ("parses few calls", "tools", "2 of 3 replies hold a call as text"),
+    ],
+)
+def test_a_fault_in_some_replies_does_not_pass(bench, deploy, fault, check, words):
+    run = bench(*CHECK, "--url", deploy(fault).url, "--checks", check, "--retry", 1, status=3)
+    assert words in findings(run)[check]["evidence"]
+
+
+def test_a_slip_in_a_short_prompt_and_a_least_output_limit_raise_no_alarm(bench, deploy):
+    run = bench(*CHECK, "--url", deploy("slips once", least_limit=16).url)
+    assert "recalled at 3 of 4 lengths" in findings(run)["context"]["evidence"]
 
 
 def test_a_weak_model_is_not_called_a_broken_server(bench, deploy):
@@ -157,6 +178,9 @@ def test_context_keeps_to_its_budget_and_to_the_stated_context(bench, deploy):
         ({}, {"faults": ("template",)}, (), 1, "Prompt token counts differ on 40 of 40"),
         ({"noise": 0.15}, {"noise": 0.15}, (), 3, "floor is too near"),
         ({"noise": 0.15}, {"noise": 0.15, "shift": 1.5}, (), 1, "Mean KL"),
+        ({}, {"faults": ("garbage for some",)}, (), 3, "replies differ from the reference's"),
+        ({}, {"faults": ("ends some early",)}, (), 3, "replies differ from the reference's"),
+        ({}, {"faults": ("rejects some",)}, (), 3, "replies differ from the reference's"),
         ({}, {"logprobs": False}, (), 3, "No usable log-probabilities come from the server"),
     ],
 )

@@ -11,8 +11,10 @@ from msgspec import Struct
 
 from ..core.replies import Reply, TokenLogprob
 from .markers import is_end_of_turn
+from .server import generated
 
 LEAST_PROMPTS = 10  # for an interval
+MOST_UNSEEN = 3  # prompts. Noise can tip a near tie with an end of turn, which not every server lists
 _LEAST_PROBABILITY = 1e-6
 _MASKED = -1000  # servers write minus infinity as -9999 or the like
 _RESAMPLES = 2000
@@ -90,6 +92,28 @@ def _places(reference: Reply, other: Reply, opening: int) -> list[Place]:
         if token != other_token or not token:  # two parts of characters may differ unseen
             break
     return places
+
+
+def parted_unseen(references: Sequence[Reply], others: Sequence[Reply]) -> list[int]:
+    """The pairs that differ where there are no probabilities to compare, so that KL knows nothing of it.
+
+    One reply was rejected, ended early with no entry for its end, or came without usable log-probabilities.
+    """
+    return [n for n, pair in enumerate(zip(references, others, strict=False)) if _parts_unseen(*pair)]
+
+
+def _parts_unseen(reference: Reply, other: Reply) -> bool:
+    if places := _places(reference, other, 0):
+        last = places[-1]
+        if not (last.token and last.other and (last.token + last.other).isascii()):  # an end, or parts of characters
+            return False
+        if last.token != last.other:
+            return last.kl is None
+        if len(reference.logprobs) == len(other.logprobs):  # the same tokens, however they were parsed
+            return False
+    shorter, longer = sorted((reference, other), key=lambda reply: len(generated(reply)))
+    start, whole = generated(shorter).strip(), generated(longer).strip()
+    return start != whole and not (shorter.finish_reason == "length" and whole.startswith(start))
 
 
 def _stock_openings(replies: Sequence[Reply]) -> list[int]:

@@ -32,6 +32,7 @@ class Deployment:
     logprobs: bool = True
     refuses: tuple = ()  # parameters
     context: int = 4096
+    least_limit: int = 1
     seed: int = 0  # of its noise
 
     def __post_init__(self):
@@ -59,7 +60,20 @@ class Deployment:
         crowded = any("under load" in fault for fault in self.faults) and await self._has_company()
         if crowded and self.has("errors under load"):
             return error(400, "failed to find a slot in the KV cache")
+        if body["max_tokens"] < self.least_limit:
+            return error(400, f"integer below minimum value. Expected a value >= {self.least_limit}")
+        if read > 2000 and self.has("crashes when long"):
+            return error(500, "CUDA error: an illegal memory access was encountered")
+        unlucky = prompt.startswith(("Write", "Give"))  # 5 of the 16 that are sent under load
+        if unlucky and (self.has("rejects some") or (crowded and self.has("rejections under load"))):
+            return error(400, "the request exceeds the available context size", "exceed_context_size_error")
         tokens, finish = self._generate(body, prompt, crowded and self.has("drift under load"))
+        if unlucky and (self.has("ends some early") or (crowded and self.has("early ends under load"))):
+            tokens, finish = tokens[:3], "stop"
+        if crowded and self.has("crosstalk under load") and prompt.startswith(("Give", "Who")):
+            tokens[20:] = [(" other", self._distribution("", " other", 0))]
+        if unlucky and self.has("garbage for some"):
+            tokens = [("!", [("!", -9999.0), ("?", -9999.0)])] * body["max_tokens"]
         if (crowded and self.has("garbage under load")) or (read > 2000 and self.has("garbage when long")):
             tokens = [("!", [("!", -0.1), ("?", -3.0)])] * body["max_tokens"]
         return self._response(body, tokens, finish, read)
@@ -84,6 +98,7 @@ class Deployment:
         elif "password" in prompt:
             found = re.search(r"password is (\w+)", prompt[-2000:] if self.has("short memory") else prompt)
             found = None if self.has("lost when long") and len(prompt) > 9000 else found
+            found = None if self.has("slips once") and "walnut" in prompt else found
             answer = [f" {found[1]}" if found and not self.weak else " unknown", END]
         elif re.search("one word|only|alone|nothing else|just the|只回答|salty|香蕉", prompt):
             answer = [None, ".", *(["<|im_end|>"] if self.has("marker") else []), END]
@@ -129,7 +144,8 @@ class Deployment:
         message = {"role": "assistant", "content": text}
         if text.startswith("<think>") and not self.has("no reasoning parser"):
             message["reasoning_content"], _, message["content"] = text.removeprefix("<think>").partition("</think>")
-        if (found := re.search("<tool_call>(.*)</tool_call>", text)) and not self.has("no tool parser"):
+        parses = not self.has("no tool parser") and not (self.has("parses few calls") and "city" in text)
+        if (found := re.search("<tool_call>(.*)</tool_call>", text)) and parses:
             call = json.loads(found[1])
             arguments = json.dumps(call["arguments"])[: -1 if self.has("broken arguments") else None]
             function = {"name": call["name"], "arguments": arguments}

@@ -15,11 +15,12 @@ from ..store import Probe
 
 _ANSWER = 16  # tokens
 _FIRST_LENGTH, _GROWTH = 1024, 4
-_SHORT_CONTROLS = 6
+_CALIBRATIONS, _SHORT_CONTROLS = 2, 6
 _FULL = 0.95  # of the stated context
 _UNCUT = 0.9  # of the expected count
 _BLOCK = len(FILLER) // 4  # tokens, where the server does not count them
 _FIX_SIZE = "Start the server with a larger context (Ollama: OLLAMA_CONTEXT_LENGTH), or fewer slots that share it."
+_FIX_ERROR = "Check the server's log. If its context is smaller than that, set the model's `context_size`."
 _FIX_LONG = "Check the RoPE scaling, the sliding window, chunked prefill and the KV cache's type."
 
 
@@ -111,6 +112,9 @@ async def check(server: Server, budget: int) -> Finding:
         trial = await recall.ask(blocks)
         if fault := await recall.fault_in(trial, blocks, trials):
             return fault
+        if trial.reply.rejected == Cause.TRANSIENT.value:  # which may be its way to refuse, or a crash
+            evidence = f"A prompt of about {trial.tokens:,} tokens ends in a server error: {trial.reply.error}"
+            return Finding("cannot measure", evidence, _FIX_ERROR)
         if trial.reply.rejected:
             return _conclusion(trials, f"it rejects about {trial.tokens:,}", recall.counted)
         trials.append(trial)
@@ -122,8 +126,10 @@ async def check(server: Server, budget: int) -> Finding:
 def _conclusion(trials: list[_Trial], reach: str, counted: bool) -> Finding:
     figures = {"lengths": [{"tokens": trial.tokens, "recalled": trial.recalled} for trial in trials]}
     tried = f"up to {trials[-1].tokens:,} tokens ({reach})"
-    if not (missed := [trial for trial in trials if not trial.recalled]):
-        return Finding("pass", f"A planted fact was recalled at {len(trials)} lengths {tried}.", figures=figures)
+    missed, longer = [trial for trial in trials if not trial.recalled], trials[_CALIBRATIONS:]
+    if all(trial.recalled for trial in longer or trials):  # a slip in a few lines says nothing of the context
+        evidence = f"A planted fact was recalled at {len(trials) - len(missed)} of {len(trials)} lengths {tried}."
+        return Finding("pass", evidence, figures=figures)
     evidence = (
         f"A planted fact was missed at {len(missed)} of {len(trials)} lengths {tried}, first at {missed[0].tokens:,}. "
         "A weak model does that too. "

@@ -10,8 +10,8 @@ from ...core.messages import as_messages
 from ...core.replies import Reply
 from ...models.engine.faults import Fault
 from .. import baseline
-from ..divergence import LEAST_PROMPTS, Divergence, divergence, has_logprobs, shown
-from ..finding import Finding
+from ..divergence import LEAST_PROMPTS, MOST_UNSEEN, Divergence, divergence, has_logprobs, parted_unseen, shown
+from ..finding import Example, Finding
 from ..prompts import VARIED
 from ..server import Server, generated
 from ..store import Record
@@ -23,6 +23,7 @@ _ABOUT_THE_LIMIT = (
 )
 _FIX_WEIGHTS = "Compare the weights and their precision, the KV cache's type, the RoPE settings and the chat template."
 _FIX_TEMPLATE = "Compare the chat templates, their default system prompts, and whether BOS is added twice."
+_FIX_UNSEEN = "Look at those replies, and at the server's context size, stop tokens and log."
 _FIX_LOGPROBS = "Let it return raw `top_logprobs`, and turn speculative decoding off."
 
 
@@ -51,6 +52,14 @@ async def check(server: Server, reference: Record | None, max_kl: float) -> Find
         finding = Finding("cannot measure", evidence, _FIX_LOGPROBS)
     else:
         finding = _judge(measured, floor, max_kl)
+    if finding.status == "pass" and len(unseen := parted_unseen(expected, found)) > MOST_UNSEEN:
+        evidence = (
+            f"{len(unseen)} of {len(found)} replies differ from the reference's where there are no log-probabilities: "
+            f"they were rejected, ended early or came without any. KL elsewhere is {shown(measured)}."
+        )
+        probes = baseline.probes(server, "alone")
+        examples = [Example.of(probes[n], reference=expected[n], server=found[n]) for n in unseen]
+        finding = Finding("cannot measure", evidence, _FIX_UNSEEN, examples)
     if unequal:
         words = "Prompt token counts differ on {} of {} prompts, such as {} on the reference and {} here."
         evidence = words.format(len(unequal), len(counts), *unequal[0])

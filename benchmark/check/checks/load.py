@@ -7,15 +7,19 @@ from collections.abc import Sequence
 from ...core.replies import Reply
 from ...models.engine.faults import Cause, Fault
 from .. import baseline
-from ..divergence import divergence, has_logprobs, shown
+from ..divergence import MOST_UNSEEN, Divergence, divergence, has_logprobs, parted_unseen, shown
 from ..finding import Example, Finding, quoted
 from ..noise import opening
 from ..prompts import VARIED
 from ..server import Server, generated, is_garbled
+from ..store import Probe
 
 _MOST_DRIFT = 0.03  # KL. Batching moves a healthy GPU server's numbers, but by less than 4-bit weights do
+_BEYOND_NOISE = 2  # KL at one position
 _CLEARLY = 3  # times its own noise
 _FIX = "Try without prefix caching, speculative decoding, a quantised KV cache and graph capture, one at a time."
+_FIX_ALONE = "Check the weights, their precision and the kernels."
+Drift = tuple[list[int], str]  # the replies that show it, if there is any, and the evidence
 
 
 async def check(server: Server) -> Finding:
@@ -25,10 +29,8 @@ async def check(server: Server) -> Finding:
     count = max(at_once, baseline.LOADED_PROMPTS)
     alone = await baseline.alone(server, min(count, len(VARIED)))
     probes = baseline.probes(server, "loaded", count)
-    if 2 * len(garbled := [n for n, reply in enumerate(alone) if is_garbled(reply)]) > len(alone):
-        evidence = f"{len(garbled)} of {len(alone)} replies are garbage or loops, even one at a time."
-        examples = [Example.of(probes[n], alone=alone[n]) for n in garbled]
-        return Finding("fail", evidence, "Check the weights, their precision and the kernels.", examples)
+    if (unwell := _garbage_alone(probes, alone)) and unwell.status == "fail":
+        return unwell
     alone = [alone[n % len(alone)] for n in range(count)]
     try:
         loaded = await baseline.loaded(server, count, "loaded" if count == baseline.LOADED_PROMPTS else "crowded")
@@ -37,8 +39,9 @@ async def check(server: Server) -> Finding:
             return Finding(
                 "cannot measure", f"It does not take {at_once} at once: {fault.message}", "Set --batch-size."
             )
-        evidence = f"Requests that work alone fail with {at_once} at once: {fault.message}"
-        return Finding("fail", evidence, "Check the server's log and its memory.")
+        return _failing(at_once, fault.message)
+    if rejected := [reply for n, reply in enumerate(loaded) if reply.rejected and not alone[n].rejected]:
+        return _failing(at_once, rejected[0].error)
     if spoiled := _spoiled(alone, loaded):
         # Noise can tip a weak model into a loop on one prompt.
         spoiled = _spoiled(alone, await baseline.loaded(server, count, "loaded again")) | spoiled
@@ -49,11 +52,26 @@ async def check(server: Server) -> Finding:
         )
         return Finding("fail" if len(spoiled) > 1 else "cannot measure", evidence, _FIX, examples)
     measure = _drift_in_probabilities if has_logprobs(alone) and has_logprobs(loaded) else _drift_in_text
-    drifts, evidence = await measure(server, alone, loaded)
-    if drifts:
-        examples = [Example.of(probes[n], alone=alone[n], loaded=loaded[n]) for n in _parted_early(alone, loaded)]
+    drifted, evidence = await measure(server, alone, loaded)
+    if drifted:
+        examples = [Example.of(probes[n], alone=alone[n], loaded=loaded[n]) for n in drifted]
         return Finding("fail", f"Replies drift with {at_once} at once: {evidence}.", _FIX, examples)
-    return Finding("pass", f"No garbage, loops or drift with {at_once} at once: {evidence}.")
+    return unwell or Finding("pass", f"No garbage, loops or drift with {at_once} at once: {evidence}.")
+
+
+def _garbage_alone(probes: Sequence[Probe], alone: Sequence[Reply]) -> Finding | None:
+    garbled = [Example.of(probes[n], alone=reply) for n, reply in enumerate(alone) if is_garbled(reply)]
+    evidence = f"{len(garbled)} of {len(alone)} replies are garbage or loops, even one at a time."
+    if 2 * len(garbled) > len(alone):
+        return Finding("fail", evidence, _FIX_ALONE, garbled)
+    if 4 * len(garbled) >= len(alone):
+        return Finding("cannot measure", f"{evidence} A weak model loops too.", _FIX_ALONE, garbled)
+    return None
+
+
+def _failing(at_once: int, message: str | None) -> Finding:
+    evidence = f"Requests that work alone fail with {at_once} at once: {message}"
+    return Finding("fail", evidence, "Check the server's log and its memory.")
 
 
 def _spoiled(alone: Sequence[Reply], loaded: Sequence[Reply]) -> dict[int, Reply]:
@@ -64,26 +82,40 @@ async def _alone_again(server: Server) -> list[Reply]:
     return await baseline.alone(server, baseline.LOADED_PROMPTS, "alone again")
 
 
-async def _drift_in_probabilities(server: Server, alone: list[Reply], loaded: list[Reply]) -> tuple[bool, str]:
+async def _drift_in_probabilities(server: Server, alone: list[Reply], loaded: list[Reply]) -> Drift:
     drift = divergence(alone, loaded)
     if not drift.interval:
         return await _drift_in_text(server, alone, loaded)
     evidence = f"KL from the same replies alone is {shown(drift)}"
-    if drift.interval[0] <= _MOST_DRIFT:
-        return False, evidence
-    noise = divergence(alone, await _alone_again(server)).kl or 0
-    return drift.interval[0] > _CLEARLY * noise, f"{evidence}, and {noise:.2g} between two runs alone"
+    if drift.interval[0] > _MOST_DRIFT:
+        noise = divergence(alone, await _alone_again(server)).kl or 0
+        evidence += f", and {noise:.2g} between two runs alone"
+        if drift.interval[0] > _CLEARLY * noise:
+            return _above(drift, _MOST_DRIFT), evidence
+    if (strays := _strays(alone, loaded)) and not _strays(alone, await _alone_again(server)):
+        return strays, f"{len(strays)} of {len(loaded)} end early, or go on as they hardly could alone"
+    return [], evidence
 
 
-async def _drift_in_text(server: Server, alone: list[Reply], loaded: list[Reply]) -> tuple[bool, str]:
-    parted = len(_parted_early(alone, loaded))
-    evidence = f"{parted} of {len(loaded)} replies begin otherwise than alone (there are no log-probabilities)"
-    if 2 * parted < len(loaded):
-        return False, evidence
+def _above(drift: Divergence, kl: float) -> list[int]:
+    return [n for n, places in enumerate(drift.places) if any((place.kl or 0) > kl for place in places)]
+
+
+def _strays(alone: list[Reply], others: list[Reply]) -> list[int]:
+    """A fault that hits a few replies hard, such as another request's tokens, hardly moves the mean."""
+    far, unseen = _above(divergence(alone, others), _BEYOND_NOISE), parted_unseen(alone, others)
+    return sorted({*(far if len(far) > 1 else ()), *(unseen if len(unseen) > MOST_UNSEEN else ())})
+
+
+async def _drift_in_text(server: Server, alone: list[Reply], loaded: list[Reply]) -> Drift:
+    parted = _parted_early(alone, loaded)
+    evidence = f"{len(parted)} of {len(loaded)} replies begin otherwise than alone (there are no log-probabilities)"
+    if 2 * len(parted) < len(loaded):
+        return [], evidence
     again = await _alone_again(server)
     noise = len(_parted_early(alone, again))
-    drifts = parted / len(loaded) > _CLEARLY * (noise + 1) / len(again)
-    return drifts, f"{evidence}, and {noise} of {len(again)} between two runs alone"
+    drifts = len(parted) / len(loaded) > _CLEARLY * (noise + 1) / len(again)
+    return parted if drifts else [], f"{evidence}, and {noise} of {len(again)} between two runs alone"
 
 
 def _parted_early(first: Sequence[Reply], second: Sequence[Reply]) -> list[int]:

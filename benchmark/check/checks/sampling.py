@@ -18,7 +18,8 @@ from ..store import Probe
 _TIE = 0.02  # nats
 _BEYOND_CHANCE = math.log(1e-6)
 _SEEDS, _MOST_BY_CHANCE = 4, 2
-_LIMIT, _LIMIT_SLACK, _MOST_CHARACTERS_A_TOKEN = 8, 2, 16
+_LIMIT = 16  # the least that the Responses API takes
+_LIMIT_SLACK, _MOST_CHARACTERS_A_TOKEN = 2, 16
 _FIX_PENALTY = (
     "Set the server's default penalties to neutral (llama-server: --repeat-penalty 1; Ollama: PARAMETER "
     "repeat_penalty 1; vLLM: --generation-config vllm)."
@@ -116,7 +117,7 @@ async def _greedy_text(server: Server, probes: Sequence[Probe]) -> Finding:
 
 
 def _sample_limit(server: Server) -> int:
-    return server.span if server.thinks else server.span // 2
+    return server.span if server.thinks else _LIMIT
 
 
 def _sampled(server: Server, seeds: range, temperature: float = 1.0) -> list[Probe]:

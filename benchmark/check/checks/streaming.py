@@ -40,7 +40,11 @@ async def streamed_alike(server: Server, probes: Sequence[Probe], fix: str) -> F
         outcome = await compare(server, probe, twin)
         if not outcome.differences and not outcome.text_matched:
             probe, twin = (each.again("brief", max_out_len=_BRIEF) for each in (probe, twin))
-            outcome = await compare(server, probe, twin)
+            try:
+                outcome = await compare(server, probe, twin)
+            except Fault as fault:
+                if not is_refusal(fault):  # the Responses API takes no limit so low
+                    raise
         if outcome.differences:
             example = Example.of(probe, whole=await server.ask(probe), streamed=await server.ask(twin))
             evidence = (

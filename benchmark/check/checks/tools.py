@@ -45,18 +45,24 @@ async def check(server: Server) -> Finding:
     whole = [(probe, reply) for probe, reply in called if reply.finish_reason != "length"]
     if not whole:
         return Finding("cannot measure", "Every reply with a call ran to the output limit.", "", _examples(called))
-    return combined(
-        [
-            await _validity(server, whole),
-            await streamed_alike(server, [probe for probe, _ in whole[:2]], _FIX),
-            await _accepted_back(server, *whole[0]),
-        ]
-    )
+    parts = [
+        await _validity(server, whole),
+        await streamed_alike(server, [probe for probe, _ in whole[:2]], _FIX),
+        await _accepted_back(server, *whole[0]),
+    ]
+    if len(written := _left_as_text(asked)) > len(called):
+        evidence = f"{len(written)} of {len(asked)} replies hold a call as text. The model may have miswritten them."
+        parts.append(Finding("cannot measure", evidence, _FIX, _examples(written)))
+    return combined(parts)
+
+
+def _left_as_text(asked: Asked) -> Asked:
+    uncalled = ((probe, reply) for probe, reply in asked if not reply.message.tool_calls)
+    return [(probe, reply) for probe, reply in uncalled if _WRITTEN_CALL.search(reply.text or generated(reply))]
 
 
 def _without_calls(asked: Asked) -> Finding:
-    written = [(probe, reply) for probe, reply in asked if _WRITTEN_CALL.search(reply.text or generated(reply))]
-    if not written:
+    if not (written := _left_as_text(asked)):
         return Finding("skipped", "The model called no tool. It may not be trained to, or its template may drop them.")
     evidence = f"{len(written)} of {len(asked)} replies hold a call as text, and none has `tool_calls`."
     if len(written) == 1:
