@@ -11,55 +11,48 @@ from typing import Any
 
 import aiohttp
 import msgspec
+from aiohttp.http import HttpProcessingError
 from yarl import URL
 
 from ...core.redaction import redacted_url
 from ...core.replies import Reply, Request, Timing
+from .connections import CONNECT_SECONDS, Connections
 from .faults import Cause, Fault
 from .responses import REPLY_LIMIT, Call, Service, ServiceError, read_body, receive, refusal
 
-CONNECT_SECONDS = 10
 _LOOK_UP_SECONDS, _POST_SECONDS = 30, 3600
-IDLE_SECONDS = 3  # self-hosted servers close an idle connection after 5
+_NETWORK_ERRORS = (aiohttp.ClientError, HttpProcessingError, OSError)
 _encode = msgspec.json.Encoder().encode
 
 
 class Http:
     """A backend for any service that speaks JSON over HTTP."""
 
-    def __init__(self, service: Service, session: aiohttp.ClientSession, proxy: URL | None) -> None:
-        self._service, self._session, self._proxy = service, session, proxy
+    def __init__(self, service: Service, proxy: URL | None) -> None:
+        self._service, self._connections, self._proxy = service, Connections(proxy), proxy
 
     @classmethod
     @asynccontextmanager
     async def open(cls, service: Service, url: URL) -> AsyncIterator[Http]:
         raise_open_file_limit()
-        async with aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=IDLE_SECONDS, ttl_dns_cache=60),
-            timeout=aiohttp.ClientTimeout(total=None, sock_connect=CONNECT_SECONDS),
-            cookie_jar=aiohttp.DummyCookieJar(),
-        ) as session:
-            yield cls(service, session, proxy_for(url))
+        http = cls(service, proxy_for(url))
+        try:
+            yield http
+        finally:
+            await http._connections.close()
 
     async def send(self, request: Request, timing: Timing) -> Reply:
         call = await self._service.call(request)
         try:
-            # A redirect could carry the key to another host.
-            async with self._session.post(
-                call.url,
-                data=_encode(call.body),
-                headers=call.headers,
-                proxy=self._proxy,
-                allow_redirects=False,
-            ) as response:
-                link = response.connection
-                if closes_unannounced(call, response.headers) and link and link.protocol is not None:
-                    link.protocol.force_close()
+            response = await self._connections.request("POST", call.url, call.headers, _encode(call.body))
+            try:
                 more = response.content.readany
                 if response.status != 200:
                     raise await refusal(self._service, request, response.status, response.headers, more)
                 return await receive(call, response.headers, more, timing)
-        except (aiohttp.ClientError, OSError) as error:
+            finally:
+                response.release(reusable=not closes_unannounced(call, response.headers))
+        except _NETWORK_ERRORS as error:
             raise self._network_fault(error) from None
         except ServiceError as error:
             fault = self._service.diagnose(200, error.text, request)
@@ -68,22 +61,28 @@ class Http:
 
     async def look_up(self, url: URL, headers: Mapping[str, str], posted: Any = None) -> tuple[int, str]:
         """The status and text of a small request, such as for the list of models. A POST may wait for a model."""
-        timeout = aiohttp.ClientTimeout(
-            total=_LOOK_UP_SECONDS if posted is None else _POST_SECONDS, sock_connect=CONNECT_SECONDS
+        method, data, seconds = (
+            ("GET", b"", _LOOK_UP_SECONDS) if posted is None else ("POST", _encode(posted), _POST_SECONDS)
         )
-        method, data = ("GET", None) if posted is None else ("POST", _encode(posted))
-        try:
-            async with self._session.request(
-                method, url, data=data, headers=headers, proxy=self._proxy, allow_redirects=False, timeout=timeout
-            ) as response:
+
+        async def exchange() -> tuple[int, str]:
+            response = await self._connections.request(method, url, headers, data)
+            try:
                 body = await read_body(response.content.readany, REPLY_LIMIT)
-                return response.status, (body or b"").decode("utf-8-sig", errors="replace")
-        except (aiohttp.ClientError, OSError, asyncio.TimeoutError) as error:
+            finally:
+                response.release()
+            return response.status, (body or b"").decode("utf-8-sig", errors="replace")
+
+        try:
+            return await asyncio.wait_for(exchange(), seconds)
+        except (*_NETWORK_ERRORS, asyncio.TimeoutError) as error:
             raise self._network_fault(error) from None
 
     def _network_fault(self, error: Exception) -> Fault:
         if isinstance(error, aiohttp.ClientResponseError):  # whose text would hold the URL
             words = f"HTTP {error.status}: {error.message}"
+        elif isinstance(error, HttpProcessingError):
+            words = f"The response is not HTTP: {' '.join(error.message.split())}"
         elif isinstance(error, aiohttp.ConnectionTimeoutError):
             words = f"No connection within {CONNECT_SECONDS} s"
         else:

@@ -11,8 +11,8 @@ def count(holder: Any, *path: str) -> int | None:
     """The whole number under these keys, also where it is written 10.0 or "10"."""
     for key in path:
         holder = holder.get(key) if isinstance(holder, dict) else None
-    if holder is None:
-        return None
+    if holder is None or (type(holder) is int and 0 <= holder < 2**53):
+        return holder
     try:
         number = int(float(holder))
     except (TypeError, ValueError, OverflowError):
