@@ -52,6 +52,7 @@ THREE = b"question,answer,category\n"
 REFUSED = {
     "letters.csv": (planets(["question", "first", "second", "third", "answer"]), "row 2: its answers point at options"),
     "endings.csv": (planets(["question", "ending0", "ending1", "ending2", "answer"], 1), "ending0, ending1, ending2"),
+    "texts.csv": (planets(["question", "Reply 1", "Reply 2", "Reply 3", "answer"], "Jupiter"), "Reply 1, Reply 2"),
     "list.jsonl": (lines([dict(question="q", endings=OPTIONS, answer=2)]), "choices=COLUMN"),
     "disagree.csv": (planets(ABC, "B. Venus"), "row 2: the answer 'B. Venus' is not"),
     "clause.csv": (THREE + b"Largest?,Jupiter,space\nIs it red, or blue?,red\n", "row 3: the comma in"),
@@ -86,6 +87,23 @@ def test_a_file_that_would_be_misread_is_refused(score, serve, name):
 )
 def test_a_comma_between_cells_is_not_refused(score, serve, rows):
     assert values(score(serve(lambda asked: "red"), "q.csv", THREE + rows))[-1] == 100
+
+
+@pytest.mark.parametrize(
+    ("answers", "kind", "replies"),
+    [
+        ([0.1, 2.0], "float32", ["0.1", "2"]),
+        ([b"Paris"], "binary", ["Paris"]),
+        ([{"a": 1}, {"b": 2}, {"a": 3, "b": None}], None, ['{"a": 1}', '{"b": 2}', '{"a": 3, "b": null}']),
+    ],
+)
+def test_parquets_own_types_read_as_they_were_written(score, serve, answers, kind, replies):
+    import pyarrow
+    from pyarrow import parquet
+
+    columns = dict(question=[f"question {n}" for n in range(len(answers))], answer=pyarrow.array(answers, kind))
+    parquet.write_table(pyarrow.table(columns), file := io.BytesIO())
+    assert set(values(score(serve(lambda asked: replies[asked.row]), "q.parquet", file.getvalue()))) == {100}
 
 
 def test_background_and_system_columns_are_sent_and_the_others_are_named(score, serve, caplog):

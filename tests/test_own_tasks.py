@@ -172,6 +172,11 @@ def test_the_documented_command_gives_a_rubric_score_for_each_category(bench, se
     assert [seen.count(text) for text in ("policy 0", "question 0", "fact 0")] == [1, 1, 1]
 
 
+def test_a_list_of_decimals_stays_one_of_numbers(outcomes):
+    cases = [({"a": 1}, '{"a": 1}'), ([1.5, 2], "[1.5, 2]"), ([1.5], '["1.5"]')]
+    assert outcomes(cases)[1] == ["correct", "correct", "wrong"]
+
+
 @pytest.fixture
 def by_rubric(score, serve, tmp_path):
     def by_rubric(rubric, content, verdict=lambda asked: "PASS", **options):
@@ -314,6 +319,22 @@ def test_a_system_prompt_comes_first_in_any_dataset(bench, serve, score):
     said = [dict(role="system", content="Own."), dict(role="user", content="Hi")]
     score(server := serve(), "q.jsonl", lines([dict(messages=said, answer="a")]), system_prompt="Ours.")
     assert server.bodies[0]["messages"] == [dict(role="system", content="Ours.\n\nOwn."), said[1]]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ("bfcl", "--subsets", "irrelevance"),
+        ("bfcl_prompt", "--subsets", "irrelevance"),
+        ("needle", "--context-lengths", "1k"),
+    ],
+)
+def test_a_system_prompt_reaches_inferencers_that_write_their_own_prompts(bench, serve, data, words):
+    flags = ("--data-dir", data, "--num-prompts", 1, "--num-warmups", 0, "--system-prompt", "Be brief.")
+    bench("--datasets", *words, "--url", (server := serve()).url, *flags)
+    first, *others = server.bodies[-1]["messages"]
+    assert first["role"] == "system" and first["content"].startswith("Be brief.")
+    assert [message["role"] for message in others] == ["user"]
 
 
 def test_a_system_prompt_that_would_not_be_sent_is_refused(bench, serve):

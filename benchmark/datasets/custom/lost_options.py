@@ -8,6 +8,7 @@ from collections import Counter
 from .cells import structured
 from .data_types.base import Parsed, written
 from .data_types.choice import letter_positions
+from .records import as_text
 
 _NUMBERED = re.compile(r"(?i)(.+?)(?:\d|(?<=[\W_])[a-h]|(?-i:(?<=[a-z])[A-H]))\W?")  # ending0, `Reply B`
 _LISTED_IN_TEXT = re.compile(r"(?s)\b[Aa][.):、．].*\b[Bb][.):、．]")
@@ -36,16 +37,20 @@ class LostOptions:
 def _pointed_at(parsed: Parsed) -> list[str]:
     """The unread columns in which this row's answer may name an option."""
     row, answer = parsed.row, written(parsed.answer)
-    if len(answer) > 16 or _LISTED_IN_TEXT.search(str(row.get("question") or row.get("messages"))):
+    if _LISTED_IN_TEXT.search(str(row.get("question") or row.get("messages"))):
         return []
     unread = [name for name, _ in parsed.layout.others if row.get(name) not in (None, "")]
+    stems = {name: numbered[1] for name in unread if (numbered := _NUMBERED.fullmatch(name))}
+    if len(stems) > 1 and [as_text(row[name]).strip() for name in stems].count(answer) == 1:
+        return list(stems)
+    if len(answer) > 16:
+        return []
     lists = {name: len(cell) for name in unread if isinstance(cell := structured(row[name]), (list, dict))}
     if positions := letter_positions(answer):
         fitting = [name for name, size in lists.items() if max(positions) < size]
         return fitting or (unread if max(*positions, 1) < len(unread) else [])
     if not answer.isdecimal():
         return []
-    stems = {name: numbered[1] for name in unread if (numbered := _NUMBERED.fullmatch(name))}
     sizes = Counter(stems.values())
     counts = {name: sizes[stem] for name, stem in stems.items()} | lists
     return [name for name, count in counts.items() if max(int(answer), 2) <= count]

@@ -21,7 +21,7 @@ from .columns import COLUMNS, Column, category_key, expected_columns
 from .data_types import DATA_TYPES
 from .data_types.base import Settings
 from .data_types.choice import FORMATS
-from .formats import holds_only_text
+from .formats import holds_only_text, pads_objects
 from .meta import read_meta
 from .prompts import BACKGROUND, JUDGE_TEMPLATE
 from .questions import QuestionReader
@@ -105,7 +105,7 @@ class QuestionFile(Benchmark):
         self._inputs = input_columns.split() if isinstance(input_columns, str) else list(input_columns)
         expected = expected_columns(self._columns, mapping) | {column_key(n) for n in self._inputs if len(n) > 1}
         file = DataFile(self.path, expected, encoding, sheet, decimals_as_text=data_type != "json")
-        settings = Settings(answer_format, _schema(schema), holds_only_text(file))
+        settings = Settings(answer_format, _schema(schema), holds_only_text(file), pads_objects(file))
         self._questions = QuestionReader(file, self._columns, mapping, named_type, settings, bool(self._template))
         table = Table(self._questions.rows(), json_only=True)
         return self._sampling.apply(_only(table, subsets) if subsets else table)

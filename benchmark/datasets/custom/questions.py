@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from itertools import chain, tee
 
 from ...core.errors import ConfigError
@@ -52,6 +53,10 @@ class QuestionReader:
         first = next(rest)
         first.layout.check_mapping()
         self.data_type = self._type_of(first)
+        if self._file.decimals_as_text and isinstance(self.data_type, DATA_TYPES["json"]):  # in JSON, 1.5 is not "1.5"
+            self._file = replace(self._file, decimals_as_text=False)
+            rest = self._parsed()
+            first = next(rest)
         rows, ahead = tee(chain([first], rest))
         self.data_type.look_ahead(ahead)
         del ahead  # or `tee` would keep every row for it

@@ -79,4 +79,6 @@ def as_text(value: Any) -> str:
         return "" if value != value else f"{value:.0f}" if value.is_integer() else f"{value:.15g}"
     if isinstance(value, (list, dict)):
         return json.dumps(value, ensure_ascii=False, default=str)
+    if isinstance(value, bytes):  # some writers of Parquet do not mark a column as text
+        return value.decode(errors="replace")
     return "" if value is None else str(value)

@@ -31,6 +31,7 @@ class Settings:
     answer_format: str | None = None
     schema: dict[str, Any] | None = None
     in_cells: bool = False  # the format holds only text, so a list or an object is written into its cell
+    padded: bool = False  # the format cannot tell an object's null field from an absent one
 
 
 class DataType:

@@ -27,13 +27,19 @@ def _value(answer: Any) -> Any:
     return structured(extract_json(answer) or answer) if isinstance(answer, str) else answer
 
 
+def _without_nulls(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _without_nulls(item) for name, item in value.items() if item is not None}
+    return list(map(_without_nulls, value)) if isinstance(value, list) else value
+
+
 class Json(DataType):
     """Rows gain their `schema`. The reference is JSON text, and empty where only validity is graded."""
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
         self._fields: dict[str, None] = {}
-        self._shows_schema = False
+        self._shows_schema = self._padded = False
 
     @classmethod
     def fits(cls, first: Parsed, settings: Settings) -> bool:
@@ -57,6 +63,7 @@ class Json(DataType):
         if not isinstance(value := _value(parsed.answer), (dict, list)):
             fix = "Correct it, or use --custom-dataset-data-type qa."
             raise RowError(f"the answer {shown(parsed.answer)} is not a JSON object or list. {fix}")
+        self._padded |= self.settings.padded and not isinstance(parsed.answer, str)
         text = json.dumps(value, ensure_ascii=False, default=str)
         if schema and (violation := schema_violation(json.loads(text), schema)):
             raise RowError(f"the answer does not fit its own schema: {violation}. Correct one of them.")
@@ -68,7 +75,8 @@ class Json(DataType):
         return {"template": self.template, "shows_schema": self._shows_schema}
 
     def grading(self) -> dict[str, Any]:
-        return {"evaluator": {"type": "JsonEvaluator", "each_field": len(self._fields) <= MOST_FIELDS}}
+        evaluator = {"type": "JsonEvaluator", "each_field": len(self._fields) <= MOST_FIELDS}
+        return {"evaluator": evaluator | {"null_is_absent": self._padded}}
 
 
 @ICL_EVALUATORS.register_module()
@@ -81,8 +89,8 @@ class JsonEvaluator(SampleEvaluator):
     needs_reference = False
     reads_replies = True
 
-    def __init__(self, each_field: bool = True) -> None:
-        self.each_field = each_field
+    def __init__(self, each_field: bool = True, null_is_absent: bool = False) -> None:
+        self.each_field, self.null_is_absent = each_field, null_is_absent
 
     def find_answer(self, text: Any, row: Row) -> str:
         return extract_json(str(text))
@@ -98,6 +106,8 @@ class JsonEvaluator(SampleEvaluator):
     def _graded(self, given: Any, expected: Any, schema: dict[str, Any] | None) -> Grade:
         note = schema_violation(given, schema) if schema and given is not None else None
         valid = given is not None and not note
+        if self.null_is_absent:
+            given, expected = _without_nulls(given), _without_nulls(expected)
         right = valid and (expected in (None, "") or same_value(given, expected))
         scores = {"accuracy": 100.0 * right}
         if schema:

@@ -25,6 +25,11 @@ def holds_only_text(file: DataFile) -> bool:
     return _READERS.get(file.path.suffix.lower()) in (read_delimited, read_workbook)
 
 
+def pads_objects(file: DataFile) -> bool:
+    """In such a format, each object of a column has all the others' fields too, as null."""
+    return _READERS.get(file.path.suffix.lower()) is read_parquet
+
+
 def read_records(file: DataFile) -> Iterator[Record]:
     read = _READERS.get(ending := file.path.suffix.lower())
     if not read or not file.path.is_file():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Any
 
 from ....core.errors import ConfigError
 from ..records import DataFile, Record
@@ -20,9 +21,15 @@ def read_parquet(file: DataFile) -> Iterator[Record]:
             groups = map(table.metadata.row_group, range(table.num_row_groups))
             row_bytes = max((group.total_byte_size // max(group.num_rows, 1) for group in groups), default=0)
             for batch in table.iter_batches(min(_BATCH_ROWS, _BATCH_BYTES // (row_bytes + 1) + 1), use_threads=False):
-                for values in zip(*(column.to_pylist() for column in batch.columns), strict=True):
+                for values in zip(*map(_values, batch.columns), strict=True):
                     number += 1
                     if not all(value is None or value == "" for value in values):
                         yield number, header, values
     except ArrowException as error:
         raise ConfigError(f"{file.path} is not a readable Parquet file: {error}") from None
+
+
+def _values(column: Any) -> list[Any]:
+    if column.type == "float32":  # widened as it is, 0.1 would be 0.10000000149
+        column = column.cast("string").cast("float64")
+    return list(column.to_pylist())
