@@ -186,6 +186,9 @@ def test_an_inferencer_with_its_own_list_and_two_requests_a_sample(bench, serve)
     assert [row["value"] for row in bench(config, *QUIET).summary["rows"]] == [100, 100]
     bench(config, "--reuse", *QUIET)
     assert sorted((body["model"], body["max_tokens"]) for body in server.bodies) == [("a", 11)] * 8 + [("b", 12)] * 8
+    bench(config, *QUIET, "--system-prompt", "Be brief.")
+    drafts = [body["messages"] for body in server.bodies[-16:] if "Sure?" not in str(body)]
+    assert [messages[0] for messages in drafts] == [dict(role="system", content="Be brief.")] * 8
 
 
 def test_a_hook_on_the_shipped_inferencer_is_called(bench, serve):

@@ -62,6 +62,14 @@ def command(bench, model, user, size=1, assertions=()):
     return (config, *CHAT, "--url", model.url, "--user-url", user.url)
 
 
+def test_a_system_prompt_goes_to_the_agent_alone(bench, serve):
+    model, user = serve(agent), serve(customer)
+    bench(*command(bench, model, user), "--system-prompt", "Be brief.")
+    system = model.bodies[-1]["messages"][0]["content"]
+    assert system.startswith("Be brief.\n\n") and "Power lamps." in system
+    assert "Be brief." not in str(user.bodies)
+
+
 def test_each_side_sees_its_own_conversation_and_has_its_own_key(bench, serve):
     model, user = serve(agent), serve(customer, model="customer-1", host="127.0.0.1")
     run = bench(*command(bench, model, user), env={"AIS_BENCH_API_KEY": "the-models-own-key"})
