@@ -15,7 +15,8 @@ from ..core.grades import Grade, Row
 from ..core.registry import ICL_EVALUATORS, LOAD_DATASET, TEXT_POSTPROCESSORS
 from ..grading.choice import extract_choice
 from ..grading.extracted import Extracted, is_stated
-from ..grading.number import extract_number, number_value
+from ..grading.number import extract_number
+from ..grading.numerals import number_value
 from ..grading.short_answer import extract_short_answer, extract_word
 from ..openicl.icl_evaluator import SampleEvaluator
 from .base import Benchmark, Rows, Splits

@@ -12,7 +12,8 @@ from msgspec import Struct
 from ..core.errors import ConfigError
 from ..core.grades import Row
 from ..core.registry import ICL_EVALUATORS, LOAD_DATASET, TEXT_POSTPROCESSORS
-from ..grading.number import extract_number, number_value
+from ..grading.number import extract_number
+from ..grading.numerals import number_value
 from ..openicl.icl_evaluator import NumberEvaluator
 from .base import Benchmark, Splits
 from .card import Card

@@ -11,8 +11,6 @@ from .extracted import Extracted
 from .numerals import CONTINENTAL_NUMERAL, NUMBER_WORDS, NUMERAL, number_value, spelled_value, written
 from .reply import NO_ANSWER, UNDECIDED, gives_up, is_asserted, is_counterfactual, last_sentence, read_reply, revises
 
-__all__ = ["Percentage", "extract_number", "number_value"]
-
 REVISION = 2
 _NEAR, _SHORT = 2000, 400  # characters
 

@@ -10,7 +10,8 @@ from typing import Any
 
 from ...core.grades import Grade, Row
 from ...core.registry import ICL_EVALUATORS
-from ...grading.number import Percentage, number_value
+from ...grading.number import Percentage
+from ...grading.numerals import number_value
 from .icl_base_evaluator import BaseEvaluator, SampleEvaluator
 
 _GRADES = (Grade(False), Grade(True))

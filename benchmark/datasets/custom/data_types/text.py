@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any, ClassVar
 
-from ....grading.number import number_value
+from ....grading.numerals import number_value
 from ..cells import RowError, shown, structured
 from ..records import as_text
 from .base import DataType, Parsed, Settings, written
