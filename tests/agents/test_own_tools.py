@@ -48,6 +48,13 @@ def test_rows_with_tools_need_no_code(bench, serve):
     assert [asked.row for asked in server.asked if asked.body.get("tool_choice") == "required"] == [1]
 
 
+@pytest.mark.parametrize("first", [{"answers": json.dumps([OSLO])}, {"answers": []}, {"tools": [], "tool_calls": []}])
+def test_calls_are_graded_whichever_row_comes_first(bench, serve, first):
+    server = serve(lambda asked: calling(("weather", {"city": "Oslo"})) if asked.row or any(first.values()) else "Hi.")
+    run = bench(*CHAT, "--url", server.url, *write(bench, first, {"ground_truth": [OSLO]}))
+    assert run.row(metric="accuracy")["value"] == run.row(metric="trigger_f1")["value"] == 100
+
+
 @pytest.mark.parametrize(
     ("row", "message"),
     [
@@ -57,6 +64,8 @@ def test_rows_with_tools_need_no_code(bench, serve):
         ({"tool_calls": [{"name": "weather", "arguments": "{"}]}, "not a JSON object"),
         ({"tools": [{"name": "f", "parameters": {"type": "dict"}}]}, "not a usable JSON Schema"),
         ({"tools": '[{"name": "f"'}, "Write a JSON list"),
+        ({"expected": [OSLO]}, "--custom-dataset-columns tool_calls=expected"),
+        ({"gold": "weather(city='Oslo')"}, "`gold` holds a call"),
     ],
 )
 def test_a_bad_row_is_named(bench, row, message):

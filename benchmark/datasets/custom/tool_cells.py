@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from ...core.messages import tool_call_from_openai
@@ -36,6 +37,12 @@ def tool_list(cell: Any) -> list[ToolSpec]:
             raise RowError(f"`parameters` of the tool `{function['name']}` is not a usable JSON Schema: {fault}.")
         tools.append(tool_spec(function))
     return tools
+
+
+def holds_calls(cell: Any, tools: list[ToolSpec]) -> bool:
+    """Whether a cell writes a call of one of the tools, in any notation."""
+    names = "|".join(re.escape(tool["function"]["name"]) for tool in tools)
+    return bool(tools and re.search(rf"""[{{:]\s*\\?["'](?:{names})\\?["']|\b(?:{names})\(""", as_text(cell)))
 
 
 def expected_calls(cell: Any, tools: list[ToolSpec]) -> list[dict[str, Any]]:
