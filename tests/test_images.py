@@ -42,6 +42,8 @@ def test_every_way_to_give_an_image_sends_its_bytes_in_order(bench, serve):
         ),
         (dict(messages=user(blocks, dict(type="input_image", image_url="file://b%201.jpg"))), [PNG, JPEG]),
         (dict(image=""), []),
+        (dict(image_1="a.png", image_2=None, image_3="b 1.jpg", question="Is <image 3> in <image 1>?"), [JPEG, PNG]),
+        (dict(image_urls=f"{data_url(PNG)}; {data_url(JPEG)}"), [PNG, JPEG]),
     ]
     server = serve(lambda asked: "cat")
     run = bench(*CHAT, "--url", server.url, "--batch-size", 1, *own_file(bench, *(row for row, _ in cases)))
@@ -51,6 +53,18 @@ def test_every_way_to_give_an_image_sends_its_bytes_in_order(bench, serve):
     assert {path.name: path.read_bytes() for path in (run.folder / "blobs").iterdir()} == names
     assert run.predictions()[0]["origin_prompt"][0]["prompt"][0] == {"type": "image", "file": next(iter(names))}
     assert "not sent" not in run.stderr and run.row()["value"] == 100
+
+
+def test_bare_marks_take_the_images_in_order_and_a_mark_needs_its_image(bench, serve):
+    server = serve(lambda asked: "cat")
+    bench(
+        *CHAT, "--url", server.url, *own_file(bench, dict(question="Is <image> in <image>?", images=f"{WEB}, {WEB}2"))
+    )
+    sent = [part.get("text") or part["image_url"]["url"] for part in server.asked[0].prompt]
+    assert sent == ["Question: Is ", WEB, " in ", f"{WEB}2", "?\nAnswer: "]
+    for images in ("a.png", ""):
+        refusal = bench(*CHAT, *own_file(bench, dict(question="What is <image 2>?", image=images)), status=2).stderr
+        assert "row 1" in refusal and "<image 2>" in refusal
 
 
 def test_parquet_bytes_and_a_format_that_services_lack(bench, serve):

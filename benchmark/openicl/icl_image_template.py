@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
 from msgspec import structs
@@ -18,6 +18,7 @@ from .icl_prompt_template import PromptTemplate
 
 Placing = Literal["marks", "before", "after"]
 MARK = re.compile(r"<image[ _]?(\d{1,3})>")
+_BARE_MARK = "<image>"  # as LLaVA's data has it
 
 
 def with_images(dialogue: Dialogue, references: Sequence[str | None], place: Placing = "marks") -> Dialogue:
@@ -40,6 +41,8 @@ def _placed(parts: Sequence[Part], images: dict[int, Image], place: Placing) -> 
     """An image takes the place of its first mark, such as `<image 2>`. Later marks refer to it, and stay as text."""
     if place != "marks":
         return (*images.values(), *parts) if place == "before" else (*parts, *images.values())
+    if sum(part.text.count(_BARE_MARK) for part in parts if isinstance(part, Text)) == len(images):
+        return _in_order(parts, iter(images.values()))
     unplaced, placed = dict(images), list[Part]()
     for part in parts:
         if not isinstance(part, Text):
@@ -52,7 +55,22 @@ def _placed(parts: Sequence[Part], images: dict[int, Image], place: Placing) -> 
                 placed += [Text(part.text[start : mark.end() if len(images) > 1 else mark.start()]), image]
                 start = mark.end()
         placed.append(Text(part.text[start:]))
-    return (*unplaced.values(), *(part for part in placed if not isinstance(part, Text) or part.text.strip()))
+    return (*unplaced.values(), *filter(_shows_something, placed))
+
+
+def _in_order(parts: Sequence[Part], images: Iterator[Image]) -> tuple[Part, ...]:
+    placed = list[Part]()
+    for part in parts:
+        if isinstance(part, Text):
+            first, *later = part.text.split(_BARE_MARK)
+            placed += [Text(first), *(each for text in later for each in (next(images), Text(text)))]
+        else:
+            placed.append(part)
+    return tuple(filter(_shows_something, placed))
+
+
+def _shows_something(part: Part) -> bool:
+    return not isinstance(part, Text) or bool(part.text.strip())
 
 
 @ICL_PROMPT_TEMPLATES.register_module()

@@ -11,7 +11,7 @@ from unicodedata import normalize
 from ...core.errors import suggestion
 from ...core.grades import Row
 from .cells import RowError, choice_list, json_object, message_list, output_limit, paragraphs, structured
-from .image_cells import image_list, with_image_references
+from .image_cells import NUMBERED_IMAGES, gather_images, image_list, with_image_references
 from .records import ANSWER_NAMES, QUESTION_NAMES, DataFile, Header, as_text, column_key
 from .tool_cells import tool_list
 
@@ -33,6 +33,8 @@ def _option_names(position: int, first_number: int = 1) -> tuple[str, ...]:
     return (letter, *lettered, *numbered)
 
 
+_IMAGE_ENDINGS = ("s", "", "_path", "_paths", "_url", "_urls", "_file", "_files", "_base64")
+_IMAGE_NAMES = (*(word + ending for word in ("image", "img") for ending in _IMAGE_ENDINGS), "图片")
 # By meaning, which is the row's key and the user's word in --custom-dataset-columns.
 COLUMNS: dict[str, Column] = {
     "question": Column(QUESTION_NAMES, "prompt"),
@@ -45,7 +47,8 @@ COLUMNS: dict[str, Column] = {
     "system": Column(("system", "system_prompt", "系统提示"), "prompt", lambda cell, _: as_text(cell)),
     "context": Column(("context", "contexts", "上下文", "背景"), "prompt", lambda cell, _: paragraphs(cell)),
     "passage": Column(("passage", "passages", "材料", "文章"), "prompt", lambda cell, _: paragraphs(cell)),
-    "images": Column(("images", "image", "image_path", "image_url", "img", "图片"), "prompt", image_list),
+    "images": Column(_IMAGE_NAMES, "prompt", image_list),
+    **{name: Column((name, name.replace("_", "")), "other", image_list) for name in NUMBERED_IMAGES},
     "schema": Column(("schema", "json_schema"), "other", lambda cell, _: structured(cell)),
     "response_format": Column(("response_format",), "request", lambda cell, _: json_object("response_format", cell)),
     "tools": Column(("tools",), "request", lambda cell, _: tool_list(cell)),
@@ -86,6 +89,7 @@ class Layout:
         self.places = {meaning: position for meaning, position in found.items() if position is not None}
         self.question, self.messages, self.answer = found["question"], found["messages"], found["answer"]
         self._cells = [(name, place, read) for name, place in self.places.items() if (read := columns[name].read)]
+        self._has_images = not self.places.keys().isdisjoint(("images", *NUMBERED_IMAGES))
         used = {*self.places.values(), *self.options}
         self.others = [(name, position) for position, name in enumerate(header) if name and position not in used]
         self.places |= dict(zip(ascii_uppercase, self.options, strict=False))
@@ -155,4 +159,6 @@ class Layout:
         for meaning, position, read in self._cells:
             if meaning != "tool_calls" or not row.get(meaning):  # a closing message may have given them
                 row[meaning] = read(values[position], self._file)
+        if self._has_images:
+            gather_images(row)
         return row, answer

@@ -6,22 +6,43 @@ import re
 from typing import Any
 
 from ...core.errors import ConfigError
+from ...core.grades import Row
 from ...core.images import image_reference
+from ...openicl.icl_image_template import MARK
 from .cells import RowError, structured
 from .records import DataFile
 
+NUMBERED_IMAGES = tuple(f"image_{number}" for number in range(10))  # a column for each, as MMMU has
 _LONGEST_NAMES = 4096  # characters; a longer cell holds the image itself
 _AFTER_A_NAME = re.compile(r"(?i)(?:(?<=\.(?:png|jpg|gif|bmp|tif))|(?<=\.(?:jpeg|webp|tiff)))\s*[;,|\n]\s*")
+_BEFORE_A_URL = re.compile(r"(?i)[;,|\s]{1,8}(?=https?://|data:image/)")
 
 
 def image_list(cell: Any, file: DataFile) -> list[str]:
     """One image or a list of them. In a spreadsheet, `;`, `,` or a line break may part their names."""
     if isinstance(cell, str) and cell.lstrip().startswith(("[", "{")):
         cell = structured(cell)
-    if isinstance(cell, str) and len(cell) < _LONGEST_NAMES and "://" not in cell:
+    if isinstance(cell, str) and ("://" in cell or cell.lstrip().startswith("data:")):
+        cell = _BEFORE_A_URL.split(cell.strip()) if _has_several_urls(cell) else cell
+    elif isinstance(cell, str) and len(cell) < _LONGEST_NAMES:
         cell = _AFTER_A_NAME.split(cell.strip())
     given = cell if isinstance(cell, list) else [cell]
     return [_reference(image, file) for image in given if not _is_empty(image)]
+
+
+def _has_several_urls(cell: str) -> bool:
+    """Quick on megabytes of base64, which has no colon."""
+    return cell.count(":") > 1
+
+
+def gather_images(row: Row) -> None:
+    """Joins the numbered columns to `images`, and checks that every mark in the question has its image."""
+    numbered = [image for name in NUMBERED_IMAGES if name in row for image in row.pop(name) or [None]]
+    images = row["images"] = [*row.get("images", ()), *numbered]
+    present = {number for number, image in enumerate(images, 1) if image}
+    for mark in MARK.finditer(row.get("question", "")):
+        if int(mark[1]) not in present:
+            raise RowError(f"its question has {mark[0]}, but it has no such image. Add it; images count from 1.")
 
 
 def _is_empty(image: Any) -> bool:
