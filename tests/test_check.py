@@ -10,6 +10,7 @@ from support.browser import chromium, opened
 from support.deployment import Deployment
 from support.quiz import quiz
 from support.server import error
+from support.translated import as_messages_api, as_responses_api
 
 import ais_bench.benchmark
 from ais_bench.benchmark.check.divergence import kl_of
@@ -152,6 +153,17 @@ def test_a_strict_server_is_sent_only_what_it_takes(bench, deploy):
         *("reasoning", "tools", "json", "fidelity")
     ]
     assert server.bodies[-1]["frequency_penalty"] == 0
+
+
+@pytest.mark.parametrize(
+    ("model", "layer", "schemas"),
+    [("anthropic_chat", as_messages_api, "skipped"), ("openai_responses", as_responses_api, "pass")],
+)
+def test_a_server_is_not_held_to_a_parameter_that_its_api_lacks(bench, deploy, model, layer, schemas):
+    server = deploy(least_limit=16)
+    server.reply = layer(server.reply)
+    run = bench("--mode", "check", "--models", model, "--model-name", "m", "--url", server.url)
+    assert [statuses(run)[name] for name in ("json", "tools", "sampling")] == [schemas, "pass", "pass"]
 
 
 def test_context_keeps_to_its_budget_and_to_the_stated_context(bench, deploy):

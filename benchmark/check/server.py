@@ -160,6 +160,8 @@ class Server:
             *((self.neutral, penalties) for penalties in _NEUTRAL_PENALTIES),
             *((self.logprobs, each) for each in logprobs),
         ]
+        # A lenient server accepts a parameter that its API does not have, and is right to ignore it.
+        groups = [each for each in groups if each[1].keys().isdisjoint(self.entry.model.lacks_parameters)]
         takes_all = await self._takes({name: value for _, group in groups[:-1] for name, value in group.items()})
         for taken, group in groups:
             if taken.keys().isdisjoint(group) and (takes_all or await self._takes(group)):

@@ -45,6 +45,7 @@ class Model:
     chat: bool = True  # takes messages, not a plain text
     scores_text: bool = False  # gives log-likelihoods, for a request with `continuations`
     takes_parameters: bool = True  # heeds a request's `parameters`
+    lacks_parameters: tuple[str, ...] = ()  # of chat completions, which its API does not have
     takes_images: bool = False
     takes_tools: bool = False  # passes on the `tools` among them, and reads calls
     returns_tool_calls = False  # its config's key, by which AISBench's BFCL configs choose calls over text

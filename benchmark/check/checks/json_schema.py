@@ -19,7 +19,8 @@ _FIX = "Check the server's structured-output back end, and that it starts after 
 
 
 async def check(server: Server) -> Finding:
-    if not server.chat or not server.entry.model.takes_tools:
+    model = server.entry.model
+    if not model.chat or not model.takes_tools or "response_format" in model.lacks_parameters:
         return Finding("skipped", "This model's protocol has no `response_format`.")
     probes = []
     for n, (prompt, schema) in enumerate(WITH_SCHEMAS):

@@ -33,6 +33,7 @@ _END_TOKENS = 4  # that a model which says nothing may be counted
 class AnthropicChat(ServiceModel):
     vendor = Vendor("ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", ("api.anthropic.com",), "https://api.anthropic.com")
     takes_tools = takes_images = True
+    lacks_parameters = ("seed", "response_format")
 
     def __init__(self, api_version: str = "", **keys: Any) -> None:
         samples = _SAMPLING.intersection(keys.get("generation_kwargs") or ())

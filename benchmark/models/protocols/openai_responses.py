@@ -27,6 +27,7 @@ _WITHOUT_REASONING = re.compile(r"gpt-[34]|chatgpt")
 @MODELS.register_module()
 class OpenAIResponses(OpenAIChat):
     limit_key = "max_output_tokens"
+    lacks_parameters = ("seed",)
 
     def api_route(self, path: str) -> URL:
         versioned = path if self.base.path.strip("/") else self.version_path + path

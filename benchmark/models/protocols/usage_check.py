@@ -38,9 +38,7 @@ class UsageCheck:
     def __exit__(self, *_: object) -> None:
         for kind, count in self._cases.items():
             if count > 1:
-                log.warning(
-                    "%s: %d replies %s. Their prediction lines have `%s`.", self._name, count, _TOTALS[kind], kind
-                )
+                log.warning("%s: %d replies %s. They are stored with `%s`.", self._name, count, _TOTALS[kind], kind)
 
     async def send(self, request: Request, timing: Timing) -> Reply:
         reply = await self._backend.send(request, timing)
