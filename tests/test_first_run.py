@@ -16,7 +16,7 @@ def test_help_opens_with_examples_and_the_main_flags(bench):
 def test_the_list_has_a_line_for_each_benchmark_and_the_rest_on_request(bench):
     names = {line.split()[0] for line in bench("--list").stdout.splitlines() if line.startswith("  ")}
     assert {card.configs[0] if card.configs else card.folder for card in cards().values()} - names <= {"gpqa_main"}
-    assert "gpqa_gen_0_shot_str" not in names
+    assert "demo" in names and "gpqa_gen_0_shot_str" not in names
     assert all(text in bench("--list", "gpqa").stdout for text in ("gpqa_gen_0_shot_str", "Licence: CC BY 4.0"))
 
 
@@ -29,10 +29,20 @@ def test_an_address_alone_means_the_chat_config(bench, serve):
     assert server.bodies[-1]["stream"]
 
 
-def test_bash_completes_a_flag(bench):
-    script = bench("--completion", "bash").stdout
-    ask = 'COMP_WORDS=(ais_bench --dry); COMP_CWORD=1; _shtab_ais_bench; echo "${COMPREPLY[@]}"'
-    assert subprocess.run(["bash", "-c", f"{script}\n{ask}"], capture_output=True, text=True).stdout == "--dry-run\n"
+def test_bash_completes_flags_names_and_paths(bench):
+    script = bench.write("complete.sh", bench("--completion", "bash").stdout)
+    bench.write("rows/mine.csv", "")
+    for typed, completed in {
+        "--dry": "--dry-run",
+        "--datasets gpqa gpqa_ext": "gpqa_extended",
+        "--recipe glm_5_": "glm_5_2",
+        "--custom-dataset-path rows/m": "rows/mine.csv",
+        "--work-dir ro": "rows",
+        "comp": "complete.sh",
+    }.items():
+        ask = f'COMP_WORDS=(ais_bench {typed}); COMP_CWORD={len(typed.split())}; _shtab_ais_bench; echo "$COMPREPLY"'
+        shell = subprocess.run(["bash", "-c", f". {script}; {ask}"], cwd=bench.folder, capture_output=True, text=True)
+        assert shell.stdout == f"{completed}\n"
 
 
 def test_an_aisbench_name_with_another_prompt_says_so_once(bench, data):

@@ -20,13 +20,13 @@ _OPENING = """\
 Evaluates a large language model, or the server that runs it.
 
 examples:
-  ais_bench --url http://localhost:8000 --datasets gpqa                    score a server
-  ais_bench --url http://localhost:8000 --custom-dataset-path mine.xlsx    on your own questions
-  ais_bench --url http://old:8000 http://new:8000 --datasets mmlu --margin 1    gate a build
-  ais_bench --url http://localhost:8000 --mode check                       check a deployment
-  ais_bench --url http://localhost:8000 --mode perf --datasets synthetic_gen    time it
-  ais_bench --reuse                                                        finish the last run
-  ais_bench --list                                                         show the benchmarks"""
+  score a server        ais_bench --url http://localhost:8000 --datasets gpqa
+  use your own file     ais_bench --url URL --custom-dataset-path mine.xlsx
+  gate a build          ais_bench --url OLD NEW --datasets mmlu --margin 1
+  check a deployment    ais_bench --url URL --mode check
+  time it               ais_bench --url URL --mode perf --datasets synthetic_gen
+  finish the last run   ais_bench --reuse
+  show the benchmarks   ais_bench --list"""
 _MAIN_FLAGS = (
     "url",
     "api_key",
@@ -59,9 +59,9 @@ class _Parser(argparse.ArgumentParser):
 
 class _Completion(argparse.Action):
     def __call__(self, parser: argparse.ArgumentParser, _: object, shell: object, flag: str | None = None) -> None:
-        import shtab
+        from .completion import script
 
-        print(shtab.complete(parser, str(shell)))
+        print(script(parser, str(shell)))
         parser.exit()
 
 
@@ -93,7 +93,7 @@ def _parser() -> tuple[_Parser, list[str]]:
     last = parser.add_argument_group("The command itself")
     last.add_argument("-h", "--help", action="help", help="show this text")
     last.add_argument("--version", action="version", version=f"ais_bench {__version__}", help="show the version")
-    shells, purpose = ("bash", "zsh", "tcsh"), "print a script that completes the flags in your shell"
+    shells, purpose = ("bash", "zsh", "tcsh"), "print a script that completes flags, paths and names in your shell"
     last.add_argument("--completion", action=_Completion, choices=shells, default=argparse.SUPPRESS, help=purpose)
     return parser, known
 

@@ -1,4 +1,8 @@
-"""24 easy multiple-choice questions that ship with the package (model-written, model-labelled)."""
+"""24 easy multiple-choice questions that ship with the package (model-written, model-labelled).
+
+Prompt: zero-shot, with the options in words
+Metric: accuracy
+"""
 
 from ais_bench.benchmark.datasets import DemoDataset, OptionSimAccEvaluator
 from ais_bench.benchmark.openicl.icl_inferencer import GenInferencer
