@@ -10,6 +10,7 @@ from support.browser import opened
 from support.pictures import data_url, picture
 from support.quiz import quiz
 from support.server import error, right
+from support.tool_replies import calling
 
 PHONE = {"width": 390, "height": 844}
 EPISODE = """
@@ -62,6 +63,28 @@ def test_an_episode_shows_each_step(bench, serve, browser):
         assert question.locator(".step strong").all_inner_texts() == ["Go."]
         question.get_by_text("The final state").click()
         question.get_by_text('"booked": true').wait_for()
+
+
+def test_a_question_shows_the_tools_that_were_offered(bench, serve, browser):
+    tool = {"name": "weather", "description": "<b>Rain?</b>", "parameters": {"type": "object", "properties": {}}}
+    rows = [{"question": "Will it rain?", "tools": [tool], "tool_calls": [{"name": "weather", "arguments": {}}]}]
+    with opened(browser, own_rows(bench, serve(lambda asked: calling(("weather", {}))), rows)) as report:
+        report.open_question().get_by_text("1 tool offered").click()
+        assert report.text(".offered .call").splitlines()[0] == "weather <b>Rain?</b>"
+        assert json.loads(report.text(".offered pre")) == tool["parameters"]
+
+
+def test_search_reads_the_history_of_a_row_but_nothing_that_rows_share(bench, serve, browser):
+    def row(pet, answer):
+        said = {"system": "Be brief.", "user": f"My pet is {pet}.", "assistant": "How nice."}
+        history = [{"role": role, "content": text} for role, text in said.items()]
+        return {"messages": [*history, {"role": "user", "content": "Its name?"}], "answer": answer}
+
+    page = own_rows(bench, serve(lambda asked: "Rex"), [row("Tom", "Rex"), row("Kit", "Max")], "--repeats", 2)
+    with opened(browser, page) as report:
+        assert report.filter(search="kit") == [1] and report.filter(search="my pet") == [0, 1]
+        assert report.filter(search="my pet", outcome="correct") == [0]
+        assert report.filter(search="be brief") == report.filter(search="how nice") == []
 
 
 def test_labels_get_a_confusion_matrix(bench, serve, browser):

@@ -45,6 +45,7 @@ class Prediction(StoredReply, frozen=True, omit_defaults=True, kw_only=True):
     uuid: str
     origin_prompt: Json
     prompt_file: str | None = None  # in `blobs/`, where `origin_prompt` has only the two ends of a large prompt
+    tools: Json = None  # those that the first request offered
     gold: Json = None
     repeat: int | None = None
     fingerprint: str | None = None  # None in a line that another tool wrote

@@ -239,6 +239,7 @@ class Job:
             repeat=repeat,
             origin_prompt=line.origin_prompt,
             prompt_file=line.prompt_file,
+            tools=question.parameters.get("tools") if question.parameters else None,
             gold=line.gold,
             fingerprint=fingerprint(self.settings, its_hash),
             seconds=round(seconds, 4),

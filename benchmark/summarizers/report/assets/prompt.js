@@ -64,9 +64,15 @@ function imageView({ file, url }) {
   return image;
 }
 
+function toolView(tool) {
+  const { name, description, ...rest } = tool?.function ?? tool ?? {};
+  return h("div", { class: "call" }, h("b", {}, asText(name ?? "")), " ", description && muted(asText(description)), textBlock(JSON.stringify(rest.parameters ?? rest)));
+}
+
 function promptView(prediction, opening, formulas) {
   const { earlier, examples, asked } = splitPrompt(prediction, opening);
   const options = optionsOf(prediction).filter(({ text }) => text != null);
+  const tools = listOf(prediction.tools);
   const written = (text) => text?.trim() && textView(textBlock(text), typesetPrompt(text, formulas));
   const said = ({ text, parts }) => (parts ? parts.map((part) => (part?.type === "image" ? imageView(part) : written(part?.text))) : written(text));
   let turn = 0;
@@ -74,6 +80,7 @@ function promptView(prediction, opening, formulas) {
   return h(
     "div",
     { class: "prompt" },
+    tools.length > 0 && folded(`${plural(tools.length, "tool")} offered`, () => tools.map(toolView), { class: "offered" }),
     earlier.length > 0 && folded(plural(earlier.length, "earlier message"), () => earlier.map((message) => labelled(message.role, said(message)))),
     examples && folded(`Examples and instructions, ${plural(examples.length, "character")}`, () => written(examples), { class: "examples" }),
     asked.map((message) => (message.text || message.parts) && labelled(label(message.role), said(message))),

@@ -29,7 +29,7 @@ async function questionBody(samples, matches) {
   const all = await Promise.all(samples.map(read));
   const shown = all.find(({ prediction }) => prediction && !prediction.unanswered) ?? all.find(({ prediction }) => prediction);
   const prompt = ({ prediction, opening, rendered }) => promptView(prediction, opening, rendered.formulas);
-  const asked = ({ prediction }) => JSON.stringify([prediction.origin_prompt, prediction.options]);
+  const asked = ({ prediction }) => JSON.stringify([prediction.origin_prompt, prediction.options, prediction.tools]);
   const ofModel = groupBy(samples, (sample) => sample.block.model);
   const view = (sample, isOpen) => {
     const [own, each] = [ofModel.get(sample.block.model), all[samples.indexOf(sample)]];

@@ -114,6 +114,14 @@ const turnsOf = (prediction) => listOf(prediction.turns).map((turn) => (turn?.pr
 const optionsOf = ({ ppl_list: losses, options, loglikelihoods }) =>
   listOf(losses).map(({ label, ppl }, i) => ({ label, loss: ppl, text: options?.[i], loglikelihood: loglikelihoods?.[i] }));
 
+/** The question, and all that came of it. */
+function ownTexts(prediction, asked) {
+  const replies = [prediction, ...turnsOf(prediction)].flatMap((reply) => [reply.prediction, reply.reasoning]);
+  const steps = [prediction, ...listOf(prediction.messages)];
+  const calls = steps.flatMap((step) => listOf(step.tool_calls)).flatMap((call) => [call.name, call.arguments]);
+  return [...asked.map(({ text }) => text), ...listOf(prediction.options), ...replies, ...steps.map((step) => step.content), ...calls, prediction.error_info];
+}
+
 /** The samples among `candidates` whose texts hold `words`. It gives up, with null, once `stale()`. */
 async function searchSamples(candidates, words, stale) {
   const named = labelledBy(candidates, words);
@@ -123,21 +131,25 @@ async function searchSamples(candidates, words, stale) {
   const found = new Set(candidates.filter((sample) => [sample.answer, sample.gold, sample.rule, sample.note, sample.error].some(holds)));
   // JSON writes these characters as themselves, so a line that lacks the words need not be parsed.
   const literal = /^[\w .,:;?!()+*=-]+$/.test(words);
-  const packs = [...groupBy(candidates.filter((sample) => sample.pack != null), (sample) => sample.pack)];
-  for (const [pack, samples] of packs) {
+  const held = unique(candidates.map((sample) => sample.block)).flatMap((block) => block.samples.filter((sample) => sample.pack != null));
+  const earlierHits = [];
+  for (const [pack, samples] of groupBy(held, (sample) => sample.pack)) {
     const [lines, opening] = await Promise.all([packLines(pack), sharedOpening(samples[0].block)]);
     if (stale()) return null;
     for (const sample of samples) {
       const line = lines[sample.place];
-      const p = (!literal || pattern.test(line)) && parseLine(line, sample);
-      if (!p) continue;
-      const prompt = splitPrompt(p, opening).asked.map(({ text }) => text);
-      const replies = [p, ...turnsOf(p)].flatMap((reply) => [reply.prediction, reply.reasoning]);
-      const steps = [p, ...listOf(p.messages)].flatMap((step) => [step.content, ...listOf(step.tool_calls).flatMap((call) => [call.name, call.arguments])]);
-      if ([...prompt, ...listOf(p.options), ...replies, ...steps, p.error_info].some(holds)) found.add(sample);
+      const prediction = (!literal || pattern.test(line)) && parseLine(line, sample);
+      if (!prediction) continue;
+      const { earlier, asked } = splitPrompt(prediction, opening);
+      if (ownTexts(prediction, asked).some(holds)) found.add(sample);
+      for (const { text } of earlier) if (holds(text)) earlierHits.push({ text, sample });
     }
   }
-  return found;
+  // An earlier message is the row's own history if no other question has it. Else it is an example or an instruction.
+  for (const hits of groupBy(earlierHits, ({ text }) => text).values()) {
+    if (hits.every(({ sample }) => sample.question === hits[0].sample.question)) hits.forEach(({ sample }) => found.add(sample));
+  }
+  return new Set(candidates.filter((sample) => found.has(sample)));
 }
 
 /** The page is whole once `draw` has had the questions. */
