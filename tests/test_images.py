@@ -113,7 +113,7 @@ def test_a_back_end_that_takes_no_images_is_refused(bench, serve):
 def test_anthropic_and_responses_get_their_own_forms(bench, serve):
     replies = {
         "AnthropicChat": {"content": [{"type": "text", "text": "cat"}], "stop_reason": "end_turn"},
-        "OpenAIResponses": {"status": "completed", "output": []},
+        "OpenAIResponses": {"status": "completed", "output": [{"type": "message", "content": [{"text": "cat"}]}]},
     }
     bodies, file = {}, own_file(bench, dict(images=["a.png", WEB]))
     for kind, reply in replies.items():

@@ -83,7 +83,8 @@ def test_max_cost_covers_the_judge_and_reuse_goes_on(bench, serve):
     assert len(server.asked) + len(judge.asked) == 12 and "--max-cost 12 is reached" in run.stderr  # each costs 1
     bench("--reuse", "--max-cost", 15, status=1)
     assert len(server.asked) + len(judge.asked) == 15
-    assert bench("--reuse").row()["value"] == 100 and len(server.asked) + len(judge.asked) == 40
+    run = bench("--reuse")
+    assert run.row()["value"] == 100 and len(server.asked) + len(judge.asked) == 40 and "no limit" in run.stderr
 
 
 @pytest.mark.parametrize(

@@ -122,7 +122,7 @@ def verdict(ours, theirs):
             explained += 1
     if not theirs or only_theirs or explained < len(only_ours):
         return f"DIFFERENT: {(ours & theirs).total()} same, of our {ours.total()}", False
-    return "identical" + f", but {explained} that AISBench filled in twice" * bool(explained), True
+    return f"identical, but {explained} that AISBench filled in twice" if explained else "identical", True
 
 
 def main():

@@ -19,7 +19,7 @@ from ..config.options import Options, flag_name
 from ..config.options.run import LATEST
 from ..core.errors import ConfigError
 from ..core.filenames import storable
-from ..core.redaction import HIDDEN
+from ..core.redaction import HIDDEN, log
 from ..models.entry import ModelEntry
 from ..store.folder import RunFolder, write_text
 from ..store.manifest import Invocation, Manifest, PairRecord
@@ -86,6 +86,8 @@ def with_recorded_options(options: Options, manifest: Manifest, asks: bool, fold
         elif name in given or name in _OF_ONE_INVOCATION or not hasattr(options, name):
             continue
         if name == "max_cost" and last.reached_max_cost:
+            if asks:
+                log.warning("This run had stopped at --max-cost %g. It now goes on with no limit.", value)
             continue
         if HIDDEN not in json.dumps(value):
             inherited[name] = relocated(value, last, folder.root) if name in _PATHS else value

@@ -63,3 +63,16 @@ def test_a_class_with_aisbenchs_hooks_mixes_no_models(bench, serve):
     model.update(type=Mine, batch_size=1)
     """
     assert "from `first` to `second`" in bench(quiz(bench, serve(reply), 2, hooked), status=1).stderr
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "The content filter crashed",
+        "1 validation error: {'loc': ('body', 'messages'), 'input': 'What is a content policy?'}",
+        "1 validation error [type=string_type, input_value='What is a context window?']",
+    ],
+)
+def test_neither_a_broken_filter_nor_a_quoted_prompt_rejects_a_question(bench, serve, message):
+    server = serve(lambda asked: error(400, message) if asked.row == 1 and not asked.attempt else right(asked))
+    assert not bench(quiz(bench, server, 2), status=None).row()["rejected"]

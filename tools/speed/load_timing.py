@@ -20,7 +20,7 @@ def latencies(script, label, ttft_ms, tpot_percent, itl, tokens, **flags):
     print(
         f"{label}: TTFT {late:+.1f} ms ({of_ttft}), "
         f"TPOT {off:+.2f}% (limit {tpot_percent}: {verdict(abs(off) <= tpot_percent)}), "
-        f"{row['failed']} failed{', client-limited' * row['client_limited']}",
+        f"{row['failed']} failed{', client-limited' if row['client_limited'] else ''}",
         flush=True,
     )
 

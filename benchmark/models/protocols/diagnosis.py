@@ -23,7 +23,8 @@ _FILTERED = re.compile(
     r"|data_inspection_failed|\b(?:bio|cyber)_policy|input was flagged"
 )
 _FLAGGED = re.compile(r"flagged_input|input was flagged|\b(?:bio|cyber)_policy|content_policy_violation")
-_OWN_TROUBLE = re.compile(r"(?i)unavailable|timed? ?out|content_filter_error")
+_OWN_TROUBLE = re.compile(r"(?i)unavailable|unreachable|timed? ?out|crash|internal (?:server )?error|_filter_error")
+_QUOTED_REQUEST = re.compile(r"""(?s)(?:['"]input['"]: |input_value=).*""")  # as pydantic ends its messages
 _OVERFLOW = re.compile(
     r"(?i)context_length_exceeded|maximum context length|context (?:size|length|window|limit)|max_model_len"
     r"|maximum model length|is longer than the|exceeds the maximum allowed length|request_too_large"
@@ -118,7 +119,7 @@ def diagnose(
         return fault
     # A proxy's page is not the service's word. Nor is the rest of a body, which may quote the prompt.
     if is_json or (status in (400, 422) and not text.lstrip().startswith("<")):
-        said = " ".join([words, *_CODES.findall(text)])
+        said = " ".join([_QUOTED_REQUEST.sub("", words), *_CODES.findall(text)])
         if _is_filtered(status, said, text):
             return Fault(Cause.CONTENT_FILTER, message)
         if (status in (200, 400, 413, 422, 424) and _OVERFLOW.search(said)) or "exceed_context_size" in said:
