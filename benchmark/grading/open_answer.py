@@ -25,7 +25,7 @@ _CONTRAST = pattern(
 # The reply offers another candidate, before or after the one that was read.
 _RIVAL = pattern(
     r"(?i)\b(?:another (?:is|candidate|possib\w+)|(?:could|might|may) (?:also be (?!\w+ed\b)|be \W*(?-i:[A-Z\d])))",
-    r"|[.\n]\s*(?:or|maybe|perhaps|alternatively)\b|\bor it\b|也可能",
+    r"|[.\n] {0,4}(?:or|maybe|perhaps|alternatively)\b|\bor it\b|也可能",
 )
 _BOUND = pattern(r"(?i)\b(?:than|at (?:least|most)|over|under|before|after|between|up to)\W{1,4}$")
 _YES_OR_NO = (("yes", "no"), ("true", "false"))
@@ -89,7 +89,8 @@ def _sides(statement: str, text: str) -> Iterator[str]:
     if _DEFINES.match(predicate) and not is_doubted:
         yield subject
     if not DOUBT.search(sentence, 0, verbs[-1].end()) and is_asserted(sentence, verbs[-1].end()):
-        yield sentence[verbs[-1].end() :]
+        yield (rest := sentence[verbs[-1].end() :])
+        yield re.sub(r"^(?:\w+(?:ed|en|lt|de) )?(?:by|in) ", "", rest)  # "was written by Homer", "is in Paris"
 
 
 def _plain(answer: str) -> str:
