@@ -16,7 +16,7 @@ OPENING = """\
 Give `--datasets` any of the names on this page. `ais_bench --list WORD` prints the same facts.
 
 ```bash
-ais_bench --url http://localhost:8000 --datasets mmlu_pro ceval bbh
+ais_bench --url http://localhost:8000 --datasets gpqa ceval bbh
 ```
 
 - A bare name, such as `mmlu_pro`, uses our best extractor.
