@@ -15,6 +15,18 @@ for n, row in enumerate(rows):
     row["topic"] = "rare" if n < RARE else f"topic{n % 3}"
 eval_cfg["group_by"] = "topic"
 """
+SCORED_BY = """
+from ais_bench.benchmark.core.grades import Grade
+from ais_bench.benchmark.openicl.icl_evaluator import SampleEvaluator
+
+class Own(SampleEvaluator):
+    binary = False
+
+    def grade(self, answer, reference, row):
+        return Grade(None, {"accuracy": SCORE})
+
+eval_cfg["evaluator"] = dict(type=Own)
+"""
 
 
 def wrong(asked):
@@ -240,16 +252,20 @@ def test_a_run_does_not_pass_against_itself_by_mistake(bench, serve):
 
 @pytest.mark.parametrize("least, status", [(73, 3), (70, 0)])
 def test_min_score_allows_for_zeros_that_few_partial_scores_miss(bench, serve, least, status):
-    then = """
-    from ais_bench.benchmark.core.grades import Grade
-    from ais_bench.benchmark.openicl.icl_evaluator import SampleEvaluator
-
-    class Steady(SampleEvaluator):
-        binary = False
-
-        def grade(self, answer, reference, row):
-            return Grade(None, {"accuracy": 80})
-
-    eval_cfg["evaluator"] = dict(type=Steady)
-    """
+    then = SCORED_BY.replace("SCORE", "80")
     bench(quiz(bench, serve(), 30, then), "--min-score", least, status=status)
+
+
+def test_scores_beyond_the_evaluators_bounds_get_no_verdict(bench, serve):
+    then = SCORED_BY.replace("SCORE", "100 if answer == reference else -300")
+    reference, config = (
+        stored(bench, serve(), 100, then),
+        quiz(bench, serve(wrong_on(lambda row: row % 9 == 0)), 100, then),
+    )
+    assert "12 scores lie outside 0 to 100" in bench(config, "--against", reference, "--margin", 5, status=3).stdout
+
+
+def test_a_pass_on_the_first_rows_claims_no_more(bench, serve):
+    reference, config = stored(bench, serve(), 100), quiz(bench, serve(wrong_on(lambda row: row >= 50)), 100)
+    run = bench(config, "--against", reference, "--margin", 10, "--num-prompts", 50)
+    assert "only for the first rows" in run.summary["conclusion"]

@@ -52,6 +52,13 @@ class Comparison:
         gate = margin_gate(trials, margin, doubts, stopped_early)
         if gate.decision == "pass":
             gate.conclusion += self._not_compared
+            latest = (
+                each for pair in self.pairs for side in (pair.a, pair.b) for each in side.manifest.invocations[-1:]
+            )
+            if any(invocation.options.get("num_prompts") for invocation in latest):
+                gate.conclusion += (
+                    " That holds only for the first rows, which --num-prompts takes. --sample draws from all."
+                )
         return gate
 
     @cached_property

@@ -53,6 +53,8 @@ def mostly_unanswered(part: Slice) -> bool:
 
 def _decide(part: Slice, limit: float, family: int, anytime: bool) -> Decision | None:
     answers = part.answers
+    if answers.off_scale:  # both tests rest on how much one question can lose
+        return "inconclusive"
     looks_beyond = bool(answers.questions) and answers.moments.mean < -limit
     if looks_beyond and shown_beyond(answers, limit, anytime, family):
         return "fail"

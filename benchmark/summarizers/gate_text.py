@@ -65,6 +65,11 @@ def _scores(trial: Trial) -> str:
 def _what_would_settle(trial: Trial, gate: Gate) -> str:
     """Also notes the figures in the gate."""
     answers, scores = trial.part.answers, _scores(trial)
+    if answers.off_scale:
+        bounds = "{:g} to {:g}".format(*trial.part.bounds)
+        return (
+            f"{scores}. {answers.off_scale:,} scores lie outside {bounds}. Set the evaluator's `bounds` to its range."
+        )
     if trial.part.benchmark and mostly_unanswered(trial.part):
         share = f"{answers.a.unanswered:.0%}"
         return f"{scores}. A gave no answer to {share} of them, so nothing can pass against it. Mend that run first."

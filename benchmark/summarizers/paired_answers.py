@@ -12,6 +12,8 @@ from msgspec import Struct
 from ..calculators.paired import Differences
 from ..core.grades import Outcome
 
+_ROUNDING = 1e-6
+
 
 class Replies(Struct, gc=False):
     """Counts of one side's scored samples."""
@@ -20,6 +22,7 @@ class Replies(Struct, gc=False):
     truncated: int = 0
     unparsed: int = 0
     rejected: int = 0
+    off_scale: int = 0  # scored outside the evaluator's bounds
     measured: int = 0  # those whose length the server reported
     tokens: int = 0
 
@@ -28,6 +31,7 @@ class Replies(Struct, gc=False):
         self.truncated += other.truncated
         self.unparsed += other.unparsed
         self.rejected += other.rejected
+        self.off_scale += other.off_scale
         self.measured += other.measured
         self.tokens += other.tokens
 
@@ -51,6 +55,7 @@ class Answered(Replies, kw_only=True, gc=False):
         self.truncated += outcome == "truncated"
         self.unparsed += outcome == "unparsed"
         self.rejected += outcome == "rejected"
+        self.off_scale += not -_ROUNDING <= score <= 1 + _ROUNDING
         if tokens is not None:
             self.measured += 1
             self.tokens += tokens
@@ -87,6 +92,10 @@ class PairedAnswers(Differences):
         self.a.add(other.a)
         self.b.add(other.b)
         self._changed += other._changed
+
+    @property
+    def off_scale(self) -> int:
+        return self.a.off_scale + self.b.off_scale
 
     @property
     def changes(self) -> Changes:
