@@ -73,6 +73,25 @@ def test_what_goes_wrong_in_a_call_goes_back_to_the_model(bench, serve):
     assert (function["description"], function["parameters"]["properties"]) == ("Open a ticket.", {"kind": kind})
 
 
+def test_results_and_state_that_json_cannot_hold_as_they_are(bench, serve):
+    files = '''
+class Files:
+    def __init__(self):
+        self.seen = {(0, 1): {os.fsdecode(b"caf\\xe9")}}
+
+    def look(self, whole: bool):
+        """List them."""
+        return self.seen if whole else min(self.seen[0, 1])
+
+agent["tools"] = [Files]
+'''
+    calls = [("look", {"whole": whole}) for whole in (True, False)]
+    server = serve(lambda asked: "Answer: A" if results_in(asked) else calling(*calls))
+    run = bench(quiz(bench, server, 1, AGENT + files))
+    assert results_in(server.asked[1]) == ['{"(0, 1)":["caf?"]}', "caf?"]
+    assert run.predictions()[0]["state"] == {"seen": {"(0, 1)": ["caf?"]}}
+
+
 @pytest.mark.parametrize(("limit", "value", "requests"), [("max_steps", 3, 3), ("max_tokens", 30, 2)])
 def test_a_limit_ends_an_episode_and_is_named(bench, serve, limit, value, requests):
     server = serve(lambda asked: calling(("add", {"amount": 1}), text="Answer: A"))

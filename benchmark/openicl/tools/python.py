@@ -6,10 +6,11 @@ import asyncio
 import inspect
 import threading
 from collections import deque
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Mapping
 from concurrent.futures import Future
 from contextlib import asynccontextmanager
 from copy import deepcopy
+from enum import Enum
 from functools import partial
 from queue import SimpleQueue
 from typing import Any
@@ -70,9 +71,9 @@ class _Session:
         bound = partial(function, **tool.checked(arguments))
         try:
             result = await (bound() if tool.is_async else self._worker.run(bound))
+            return _valid(result) if isinstance(result, str) else msgspec.json.encode(_as_data(result)).decode()
         except (Exception, SystemExit) as error:
-            raise ToolError(redact(f"{type(error).__name__}: {error}")) from None
-        return result if isinstance(result, str) else msgspec.json.encode(result, enc_hook=_plain).decode()
+            raise ToolError(_valid(redact(f"{type(error).__name__}: {error}"))) from None
 
     def state(self) -> dict[str, Any]:
         """The public attributes, as plain data."""
@@ -80,12 +81,33 @@ class _Session:
             return {}
         members = inspect.getmembers(self._holder, lambda value: not callable(value))
         public = {name: value for name, value in members if not name.startswith("_")}
-        return dict(msgspec.to_builtins(public, enc_hook=_plain, str_keys=True))
+        return dict(_as_data(public))
+
+
+def _valid(text: str) -> str:
+    """A file name that is not UTF-8 holds surrogates, which can be neither sent nor stored."""
+    return text.encode(errors="replace").decode()
+
+
+def _as_data(value: Any) -> Any:
+    """JSON's own types alone."""
+    match value:
+        case str():
+            return _valid(value)
+        case Mapping():
+            return {_as_key(key): _as_data(item) for key, item in value.items()}
+        case list() | tuple() | set() | frozenset() | range() | deque():
+            return list(map(_as_data, value))
+    return msgspec.to_builtins(value, enc_hook=_plain, str_keys=True)
+
+
+def _as_key(key: Any) -> str:
+    return _valid(str(key.value if isinstance(key, Enum) else key))
 
 
 def _plain(value: Any) -> Any:
     """For what JSON has no form for."""
-    return list(value) if isinstance(value, (range, deque)) else str(value)
+    return list(value) if isinstance(value, (range, deque)) else _valid(str(value))
 
 
 class _Worker:
