@@ -48,6 +48,20 @@ def test_rows_with_tools_need_no_code(bench, serve):
     assert [asked.row for asked in server.asked if asked.body.get("tool_choice") == "required"] == [1]
 
 
+def test_a_conversation_in_anthropics_form(bench, serve):
+    def using(city):
+        block = {"type": "tool_use", "id": city, "name": "weather", "input": {"city": city}}
+        return {"role": "assistant", "content": [{"type": "text", "text": "I will look."}, block]}
+
+    result = {"type": "tool_result", "tool_use_id": "Rome", "content": [{"type": "text", "text": "Sun."}]}
+    messages = [{"role": "user", "content": "Hi"}, using("Rome"), {"role": "user", "content": [result]}, using("Oslo")]
+    server = serve(lambda asked: calling(("weather", {"city": "Oslo"})))
+    assert bench(*CHAT, "--url", server.url, *write(bench, {"messages": messages})).row()["value"] == 100
+    _, called, answered = server.bodies[0]["messages"]
+    assert called["tool_calls"][0]["function"] == {"name": "weather", "arguments": '{"city":"Rome"}'}
+    assert answered == {"role": "tool", "tool_call_id": "Rome", "content": "Sun."}
+
+
 @pytest.mark.parametrize("first", [{"answers": json.dumps([OSLO])}, {"answers": []}, {"tools": [], "tool_calls": []}])
 def test_calls_are_graded_whichever_row_comes_first(bench, serve, first):
     server = serve(lambda asked: calling(("weather", {"city": "Oslo"})) if asked.row or any(first.values()) else "Hi.")

@@ -13,7 +13,7 @@ from ...core.grades import Row
 from .cells import RowError, choice_list, json_object, message_list, output_limit, paragraphs, structured
 from .image_cells import NUMBERED_IMAGES, gather_images, image_list, with_image_references
 from .records import ANSWER_NAMES, QUESTION_NAMES, DataFile, Header, as_text, column_key
-from .tool_cells import tool_list
+from .tool_cells import tool_list, with_openai_calls
 
 
 class Column(NamedTuple):
@@ -142,7 +142,7 @@ class Layout:
         row: Row = {name: values[position] for name, position in self.others} if self.others else {}
         answer = None if self.answer is None else values[self.answer]
         if self.messages is not None and values[self.messages]:
-            given, shows_images = with_image_references(values[self.messages], self._file)
+            given, shows_images = with_image_references(with_openai_calls(values[self.messages]), self._file)
             messages = row["messages"] = message_list(given)
             if shows_images:
                 row["images"] = []  # none beside those of its messages

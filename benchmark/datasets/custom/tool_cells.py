@@ -39,6 +39,32 @@ def tool_list(cell: Any) -> list[ToolSpec]:
     return tools
 
 
+def with_openai_calls(cell: Any) -> Any:
+    """A `messages` cell, with Anthropic's `tool_use` and `tool_result` blocks as OpenAI's calls and results."""
+    if not isinstance(messages := structured(cell), list):
+        return messages
+    return [each for message in messages for each in _translated(message)]
+
+
+def _translated(message: Any) -> list[Any]:
+    blocks = message.get("content") if isinstance(message, dict) else None
+    if not (isinstance(blocks, list) and all(isinstance(block, dict) for block in blocks)):
+        return [message]
+    calls, results, rest = [], [], []
+    for block in blocks:
+        if block.get("type") == "tool_use":
+            function = {"name": block.get("name"), "arguments": block.get("input")}
+            calls.append({"id": block.get("id"), "type": "function", "function": function})
+        elif block.get("type") == "tool_result":
+            content = block.get("content") or ""
+            results.append({"role": "tool", "tool_call_id": block.get("tool_use_id"), "content": content})
+        else:
+            rest.append(block)
+    if calls:
+        return [message | {"content": rest or None, "tool_calls": calls}]
+    return [*results, message | {"content": rest}] if rest or not results else results
+
+
 def holds_calls(cell: Any, tools: list[ToolSpec]) -> bool:
     """Whether a cell writes a call of one of the tools, in any notation."""
     names = "|".join(re.escape(tool["function"]["name"]) for tool in tools)
