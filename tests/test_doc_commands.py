@@ -10,11 +10,11 @@ from ais_bench.benchmark import run
 from ais_bench.benchmark.cli.flags import parse_options
 
 # Pages whose examples have tests of their own.
-TESTED_ELSEWHERE = {"extending", "guide-azure-mmlu", "guide-deepseek-r1", "guide-quantisation", "own-tasks", "tools"}
+TESTED_ELSEWHERE = {"guide-azure-mmlu", "guide-deepseek-r1", "guide-quantisation", "own-tasks"}
 # These need a hub, a cluster, weights, an earlier run or files that are not at hand, so only their flags are checked.
 ONLY_PARSED = re.compile(
     r"--download|--runner ray|hf_\w+_model|lm_eval:|--against|int4 --margin|"
-    r"charts|riddles|tau2_|bfcl|livecodebench|hle|mmmu"
+    r"charts|jsonl|shop|riddles|tau2_|bfcl|livecodebench|hle|mmmu"
 )
 # These are slow, or speak to another kind of service.
 DRY_RUN = re.compile(r"openai_chat|mindie_|--recipe|--slo-search|humaneval|bbh|needle|quick|mmlu_gen")
