@@ -11,14 +11,13 @@ import io
 import json
 import os
 import random
-import resource
 import shutil
 import tempfile
 from pathlib import Path
 
 import pyarrow
 import race_clients
-from load_support import SERVER, server_stats, yardstick
+from load_support import SERVER, cpu_seconds, server_stats, yardstick
 from PIL import Image
 from pyarrow import parquet
 from race import measure
@@ -73,10 +72,6 @@ def inspect(url, repeats):
 
 def size_of(folder):
     return sum(path.stat().st_size for path in Path(folder).rglob("*") if path.is_file())
-
-
-def cpu_seconds():
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
 def main():

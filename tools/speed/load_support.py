@@ -1,9 +1,11 @@
-"""What the load_*.py drivers share: the server with known timing, and a load run by our command."""
+"""What the drivers share: the server with known timing, the time that a command takes, and a load run by ours."""
 
 import json
+import resource
 import subprocess
 import sys
 import tempfile
+import time
 import urllib.request
 from contextlib import contextmanager
 from pathlib import Path
@@ -26,6 +28,20 @@ def yardstick(script, **settings):
 def server_stats(url):
     with urllib.request.urlopen(f"{url}/stats") as reply:
         return json.load(reply)
+
+
+def cpu_seconds():
+    """Of the child processes that have ended."""
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
+def timed(command, folder, env=None):
+    """Wall seconds, CPU seconds and the output."""
+    began, cpu_before = time.perf_counter(), cpu_seconds()
+    done = subprocess.run(list(map(str, command)), cwd=folder, env=env, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(f"{command[0]} failed:\n{(done.stdout + done.stderr)[-3000:]}")
+    return time.perf_counter() - began, cpu_seconds() - cpu_before, done.stdout
 
 
 def summary_in(work_dir):

@@ -9,12 +9,11 @@ task, once for each batch size; its best time counts. Exits 1 if the two disagre
 import argparse
 import json
 import os
-import resource
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
+
+from load_support import timed
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 SUBJECTS = ["clinical_knowledge", "high_school_psychology"]  # their prompts share about as much as all of MMLU's
@@ -22,19 +21,10 @@ STOP = "\nQuestion:"
 TOLERANCE = 1e-3
 
 
-def timed(command, folder, threads):
+def timed_offline(command, folder, threads):
     """Wall seconds and CPU seconds."""
-
-    def cpu():
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
     env = os.environ | {"OMP_NUM_THREADS": str(threads), "MKL_NUM_THREADS": str(threads), "HF_HUB_OFFLINE": "1"}
-    env["HF_DATASETS_CACHE"] = str(folder / "datasets-cache")
-    began, cpu_before = time.perf_counter(), cpu()
-    done = subprocess.run(list(map(str, command)), cwd=folder, env=env, capture_output=True, text=True)
-    if done.returncode:
-        sys.exit(f"{command[0]} failed:\n{done.stderr[-3000:]}")
-    return time.perf_counter() - began, cpu() - cpu_before
+    return timed(command, folder, env | {"HF_DATASETS_CACHE": str(folder / "datasets-cache")})[:2]
 
 
 def lines(folder, pattern):
@@ -45,7 +35,7 @@ def ours(options, folder, words):
     command = [Path(sys.executable).with_name("ais_bench"), "--models", "hf_base_model", "--path", options.model]
     command += ["--data-dir", options.data_dir.resolve(), "-w", "ours", *words]
     command += ["--cfg-options", "models.0.dtype=float32", "models.0.device=cpu"]
-    seconds = timed(command, folder, options.threads)
+    seconds = timed_offline(command, folder, options.threads)
     return seconds, sorted(lines(folder, "ours/*/predictions/*/*.jsonl"), key=lambda p: (p["data_abbr"], p["id"]))
 
 
@@ -54,7 +44,7 @@ def theirs(options, folder, task, batch_size):
     (folder / "same_prompts.yaml").write_text(json.dumps(task))
     command = [options.lm_eval, "--model", "hf", "--model_args", f"pretrained={options.model},dtype=float32"]
     command += ["--device", "cpu", "--tasks", "same_prompts", "--include_path", folder, "--batch_size", batch_size]
-    seconds = timed([*command, "--log_samples", "--output_path", output], folder, options.threads)
+    seconds = timed_offline([*command, "--log_samples", "--output_path", output], folder, options.threads)
     samples = sorted(lines(output, "**/samples_*.jsonl"), key=lambda sample: sample["doc_id"])
     return seconds, [sample["filtered_resps"] for sample in samples]
 

@@ -10,12 +10,11 @@ Both times are of whole processes, start-up included. Ours is `--mode eval`, wit
 import argparse
 import json
 import random
-import resource
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
+
+from load_support import timed
 
 from ais_bench.benchmark.grading.boxed import final_boxes
 
@@ -27,19 +26,6 @@ from math_verify import parse, verify
 lines = map(json.loads, open(sys.argv[1], encoding="utf-8"))
 print(sum(verify(parse("$" + line["gold"] + "$"), parse(line["prediction"])) for line in lines))
 """
-
-
-def timed(command, folder):
-    """Wall seconds, CPU seconds and the output."""
-
-    def cpu():
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-    start, used = time.perf_counter(), cpu()
-    done = subprocess.run(list(map(str, command)), cwd=folder, capture_output=True, text=True)
-    if done.returncode:
-        sys.exit(done.stdout + done.stderr)
-    return time.perf_counter() - start, cpu() - used, done.stdout
 
 
 def predictions(data, size):
