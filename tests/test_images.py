@@ -42,6 +42,8 @@ def test_every_way_to_give_an_image_sends_its_bytes_in_order(bench, serve):
         ),
         (dict(messages=user(blocks, dict(type="input_image", image_url="file://b%201.jpg"))), [PNG, JPEG]),
         (dict(image=""), []),
+        (dict(images='"a.png"，"b 1.jpg"'), [PNG, JPEG]),
+        (dict(images=f"a.png; file://b%201.jpg, {data_url(PNG)}"), [PNG, JPEG, PNG]),
         (dict(image_1="a.png", image_2=None, image_3="b 1.jpg", question="Is <image 3> in <image 1>?"), [JPEG, PNG]),
         (dict(image_urls=f"{data_url(PNG)}; {data_url(JPEG)}"), [PNG, JPEG]),
     ]

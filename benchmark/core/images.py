@@ -17,6 +17,7 @@ from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 from urllib.parse import unquote
 
 from msgspec import Struct
@@ -133,9 +134,10 @@ def _decoded(text: str) -> bytes:
 
 
 def _found(text: str, folder: Path) -> Path:
-    """As it is written, or else as a file URL or Windows writes it."""
+    """As it is written, or else as a file URL or Windows writes it, or with its accents in the form that macOS uses."""
     name = text.removeprefix("file://")
-    paths = [folder / os.path.expanduser(form) for form in (name, unquote(name), name.replace("\\", "/"))]
+    forms = (name, unquote(name), name.replace("\\", "/"), normalize("NFD", name), normalize("NFC", name))
+    paths = [folder / os.path.expanduser(form) for form in forms]
     if not (path := next(filter(os.path.isfile, paths), None)):
         raise ConfigError(f"There is no image at {paths[0].absolute()!s:.300}. Correct the path, or delete the row.")
     return path.absolute()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from ...core.errors import ConfigError
@@ -14,25 +15,28 @@ from .records import DataFile
 
 NUMBERED_IMAGES = tuple(f"image_{number}" for number in range(10))  # a column for each, as MMMU has
 _LONGEST_NAMES = 4096  # characters; a longer cell holds the image itself
-_AFTER_A_NAME = re.compile(r"(?i)(?:(?<=\.(?:png|jpg|gif|bmp|tif))|(?<=\.(?:jpeg|webp|tiff)))\s*[;,|\n]\s*")
-_BEFORE_A_URL = re.compile(r"(?i)[;,|\s]{1,8}(?=https?://|data:image/)")
+_ENDING = r"(?i)(?:(?<=\.(?:png|jpg|gif|bmp|tif))|(?<=\.(?:jpeg|webp|tiff)))"
+_AFTER_A_NAME = re.compile(rf'{_ENDING}"?\s*[;,|\n，；、]\s*')
+_AFTER_A_URL = re.compile(r"[;,|]?\s*\n\s*|[;,|] +|[，；、]\s*")  # a bare `,` or `;` may be part of it
+_BEFORE_A_URL = re.compile(r"(?i)[;,|，；、\s]{1,8}(?=https?://|file://|data:image/)")
 
 
 def image_list(cell: Any, file: DataFile) -> list[str]:
     """One image or a list of them. In a spreadsheet, `;`, `,` or a line break may part their names."""
     if isinstance(cell, str) and cell.lstrip().startswith(("[", "{")):
         cell = structured(cell)
-    if isinstance(cell, str) and ("://" in cell or cell.lstrip().startswith("data:")):
-        cell = _BEFORE_A_URL.split(cell.strip()) if _has_several_urls(cell) else cell
-    elif isinstance(cell, str) and len(cell) < _LONGEST_NAMES:
-        cell = _AFTER_A_NAME.split(cell.strip())
-    given = cell if isinstance(cell, list) else [cell]
+    given = _names(cell.strip()) if isinstance(cell, str) else cell if isinstance(cell, list) else [cell]
     return [_reference(image, file) for image in given if not _is_empty(image)]
 
 
-def _has_several_urls(cell: str) -> bool:
-    """Quick on megabytes of base64, which has no colon."""
-    return cell.count(":") > 1
+def _names(cell: str) -> Iterator[str]:
+    has_later_url = ":" in cell[len("https:") :]  # quick on megabytes of base64, which has no colon
+    for piece in _BEFORE_A_URL.split(cell) if has_later_url else [cell]:
+        if len(piece) >= _LONGEST_NAMES or piece.startswith("data:"):
+            yield piece
+        else:
+            separator = _AFTER_A_URL if piece.lower().startswith(("http://", "https://")) else _AFTER_A_NAME
+            yield from (name.strip('"') for name in separator.split(piece))  # Windows copies a path in quotes
 
 
 def gather_images(row: Row) -> None:
