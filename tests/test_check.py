@@ -193,6 +193,7 @@ def test_context_keeps_to_its_budget_and_to_the_stated_context(bench, deploy):
         ({}, {"faults": ("garbage for some",)}, (), 3, "replies differ from the reference's"),
         ({}, {"faults": ("ends some early",)}, (), 3, "replies differ from the reference's"),
         ({}, {"faults": ("rejects some",)}, (), 3, "replies differ from the reference's"),
+        ({"thinks": True}, {"thinks": True, "faults": ("derails when long",)}, (), 3, "4 prompts"),
         ({}, {"logprobs": False}, (), 3, "No usable log-probabilities come from the server"),
     ],
 )

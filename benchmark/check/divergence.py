@@ -36,6 +36,10 @@ class Divergence(Struct, frozen=True):
     prompts: int  # that were measured
     positions: int
 
+    def prompts_above(self, kl: float) -> list[int]:
+        """Those with more than that at some position."""
+        return [n for n, places in enumerate(self.places) if any((place.kl or 0) > kl for place in places)]
+
 
 def name_of(token: str) -> str:
     """Servers spell the end of a turn, and a part of a character, in different ways. Here all are empty."""

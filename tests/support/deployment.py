@@ -72,6 +72,8 @@ class Deployment:
             tokens, finish = tokens[:3], "stop"
         if crowded and self.has("crosstalk under load") and prompt.startswith(("Give", "Who")):
             tokens[20:] = [(" other", self._distribution("", " other", 0))]
+        if self.has("derails when long") and "Harbour log" in prompt:
+            tokens[50:] = [(" other", [(" other", -0.05), *((token, logprob - 4) for token, logprob in tokens[50][1])])]
         if unlucky and self.has("garbage for some"):
             tokens = [("!", [("!", -9999.0), ("?", -9999.0)])] * body["max_tokens"]
         if (crowded and self.has("garbage under load")) or (read > 2000 and self.has("garbage when long")):

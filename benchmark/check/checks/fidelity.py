@@ -17,6 +17,7 @@ from ..server import Server, generated
 from ..store import Record
 
 _CLEARLY = 2  # times the noise floor
+_FAR, _MOST_FAR = 200, 2  # times the limit at one position, and on how many prompts that may be chance
 _ABOUT_THE_LIMIT = (
     f"Honest 4-bit builds exceed the default limit of {DEFAULT_MAX_KL}, which was set with a small model on a CPU; "
     "--max-kl sets another. KL is a distance: it does not say how much accuracy is lost."
@@ -96,9 +97,13 @@ def _judge(measured: Divergence, floor: Divergence, max_kl: float) -> Finding:
     if noise > max_kl:
         fix = f"Use a quieter reference, or a --max-kl above {noise:.2g}."
         return Finding("cannot measure", f"{evidence} That floor is too near the limit.", fix)
-    if decide_on_loss(measured.interval, max_kl) == "pass":
-        return Finding("pass", evidence)
-    return Finding("cannot measure", f"{evidence} The interval spans the limit.", _ABOUT_THE_LIMIT)
+    if decide_on_loss(measured.interval, max_kl) != "pass":
+        return Finding("cannot measure", f"{evidence} The interval spans the limit.", _ABOUT_THE_LIMIT)
+    # A reply is compared only until it parts, so one that goes badly wrong weighs least in the mean.
+    if len(far := measured.prompts_above(_FAR * max_kl)) > _MOST_FAR:
+        evidence += f" But on {len(far)} prompts it is over {_FAR * max_kl:g} at one position, which the mean hides."
+        return Finding("cannot measure", evidence, f"The page shows where those replies part. {_FIX_WEIGHTS}")
+    return Finding("pass", evidence)
 
 
 def _side_by_side(expected: Sequence[Reply], found: Sequence[Reply], measured: Divergence) -> list[dict[str, object]]:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from ...core.replies import Reply
 from ...models.engine.faults import Cause, Fault
 from .. import baseline
-from ..divergence import MOST_UNSEEN, Divergence, divergence, has_logprobs, parted_unseen, shown
+from ..divergence import MOST_UNSEEN, divergence, has_logprobs, parted_unseen, shown
 from ..finding import Example, Finding, quoted
 from ..noise import opening
 from ..prompts import VARIED
@@ -91,19 +91,15 @@ async def _drift_in_probabilities(server: Server, alone: list[Reply], loaded: li
         noise = divergence(alone, await _alone_again(server)).kl or 0
         evidence += f", and {noise:.2g} between two runs alone"
         if drift.interval[0] > _CLEARLY * noise:
-            return _above(drift, _MOST_DRIFT), evidence
+            return drift.prompts_above(_MOST_DRIFT), evidence
     if (strays := _strays(alone, loaded)) and not _strays(alone, await _alone_again(server)):
         return strays, f"{len(strays)} of {len(loaded)} end early, or go on as they hardly could alone"
     return [], evidence
 
 
-def _above(drift: Divergence, kl: float) -> list[int]:
-    return [n for n, places in enumerate(drift.places) if any((place.kl or 0) > kl for place in places)]
-
-
 def _strays(alone: list[Reply], others: list[Reply]) -> list[int]:
     """A fault that hits a few replies hard, such as another request's tokens, hardly moves the mean."""
-    far, unseen = _above(divergence(alone, others), _BEYOND_NOISE), parted_unseen(alone, others)
+    far, unseen = divergence(alone, others).prompts_above(_BEYOND_NOISE), parted_unseen(alone, others)
     return sorted({*(far if len(far) > 1 else ()), *(unseen if len(unseen) > MOST_UNSEEN else ())})
 
 
