@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from ..store.manifest import Selected
+from ..store.manifest import Manifest, Selected
 from .groups import find_metric
 from .summary import Summary
 
@@ -30,16 +30,23 @@ def with_pooled_groups(summarizer: dict[str, Any], selection: Mapping[str, Selec
     return summarizer | {"summary_groups": [*groups, *pooled.values()]}
 
 
-def mark_samples(summary: Summary, selection: Mapping[str, Selected], at_random: bool) -> None:
+def mark_samples(summary: Summary, manifest: Manifest) -> None:
     """Call it once the other notes are written: a sample is not a run that fell short."""
-    for row, parts in _by_pooled_row(selection).items():
+    for row, parts in _by_pooled_row(manifest.selection).items():
         asked, whole = sum(part.asked for part in parts.values()), sum(part.of for part in parts.values())
         size = f"{asked:,} of {whole:,} questions"
-        summary.coverage[row] = f"a sample of {size}" if at_random else f"the reference's {size}"
+        summary.coverage[row] = f"a sample of {size}" if manifest.at_random else f"the reference's {size}"
         for model, title in summary.titles.items():
             result = summary.results.get((model, row))
             metric = find_metric(result, None) if result and result.complete else None
-            if at_random and metric and metric.ci95:
+            if not (manifest.at_random and metric and metric.ci95):
+                continue
+            if manifest.early_stop:  # the scores chose the sample's size, so its interval predicts nothing
+                summary.notes.append(
+                    f"{title} on {row}: {metric.value:.2f} on the {size} before the stop. "
+                    "That score and its interval lean towards the verdict."
+                )
+            else:
                 summary.notes.append(
                     f"{title} on {row}: {metric.value:.2f} on a random sample of {size}. "
                     f"On all of them, expect {metric.ci95[0]:.1f} to {metric.ci95[1]:.1f} (95% interval)."

@@ -40,7 +40,7 @@ def summarize(
     for model in models:
         _add_costs(summary, model, config)
     summary.notes += [*notes(summary), *_judge_notes(results, manifest)]
-    mark_samples(summary, manifest.selection, manifest.at_random)
+    mark_samples(summary, manifest)
     if recipe := Recipe.parse(config.recipe, options.reference):
         add_verdicts(summary, recipe, config, manifest, options)
     return summary
