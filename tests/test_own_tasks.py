@@ -204,7 +204,7 @@ def test_the_judge_is_compared_with_people_on_the_responses_that_they_graded(by_
     graded = [("polite", "pass"), ("polite", "Yes"), ("polite", "fail"), ("rude", "0"), ("rude", "")]
     rows = [["question", "response", "Human grade"], *([f"question {n}", *each] for n, each in enumerate(graded))]
     summary, judge = by_rubric("Be kind.", table(rows), lambda asked: "FAIL" if "rude" in asked.prompt else "PASS")
-    assert metrics(summary) == {"pass_rate": 100, "human_agreement": 75, "human_kappa": 0.5}
+    assert metrics(summary) == {"pass_rate": 100, "human_graded": 4, "human_agreement": 75, "human_kappa": 0.5}
     assert summary["confusion"][0]["matrix"] == {"fail": {"fail": 1, "pass": 1}, "pass": {"pass": 2}}
     assert len(judge.asked) == 9
 
@@ -213,7 +213,7 @@ def test_ratings_are_compared_with_peoples_ratings_of_the_replies(by_rubric):
     rows = [["question", "human"], *([f"question {n}", grade] for n, grade in enumerate((1, 2, 3.0, 3)))]
     summary, _ = by_rubric("Be kind.", table(rows), lambda asked: f"[[{'1232'[asked.row]}]]", judge_scale="1-3")
     # The squared differences sum to 1; by chance they would sum to 5.
-    assert metrics(summary) == {"score": 2, "human_agreement": 75, "human_kappa": 0.8}
+    assert metrics(summary) == {"score": 2, "human_graded": 4, "human_agreement": 75, "human_kappa": 0.8}
 
 
 def test_a_rating_off_the_scale_is_a_failure_and_no_score(by_rubric):

@@ -173,4 +173,5 @@ class RubricEvaluator(SampleEvaluator):
     def pooled_metrics(self, pooled: Sequence[Cell]) -> dict[str, float]:
         confusion, grades = confusion_matrix(pooled), {grade for cell in pooled for grade in cell}
         kappa = weighted_kappa(confusion, {grade: float(grade if self.scale else grade == "pass") for grade in grades})
-        return {"human_agreement": 100 * share_agreeing(confusion)} | ({} if kappa is None else {"human_kappa": kappa})
+        found = {"human_graded": len(pooled), "human_agreement": 100 * share_agreeing(confusion)}
+        return found if kappa is None else found | {"human_kappa": kappa}
