@@ -215,6 +215,20 @@ def test_an_open_document_has_its_shown_texts_and_merged_cells(score, serve):
         (12345678, "000-00-0000", "012-34-5678"),
         (2025550123, "[<=9999999]###-####;(###) ###-####", "(202) 555-0123"),
         (1500000, '0.0,,"M"', "1.5M"),
+        (1500, '[>=1000000]0.0,,"M";[>=1000]0.0,"K";0', "1.5K"),
+        (12, '[>=1000000]0.0,,"M";[>=1000]0.0,"K";0', "12"),
+        (-12, '[>=1000]0.0,"K";0" m"', "-12 m"),
+        (2500000, '[<1000]0;[<1000000]0.0,"K";0.0,,"M"', "2.5M"),
+        (1000, '[<1000]0;0.0,"K"', "1.0K"),
+        (0, '[=1]"Yes";[=0]"No"', "No"),
+        (2, '[=1]"Yes";[=0]"No"', "2"),
+        (-5, '"$"0.00_);[Red]"$"0.00', "-$5.00"),
+        (-5, "0;-0", "-5"),
+        (-5, '0;0 "CR"', "5 CR"),
+        (-0.001, "0.00", "0.00"),
+        (0, "0;-0;;@", "0"),
+        (12345, "##0.0E+0", "12.3E+3"),
+        (0.009999, "0.00E+00", "1.00E-02"),
         (7, '0 "days"', "7 days"),
         (LANDING, "d-mmm-yy", "20-Jul-69"),
         (LANDING, "[$-F800]dddd\\,\\ mmmm\\ dd\\,\\ yyyy", "Sunday, July 20, 1969"),
@@ -226,6 +240,16 @@ def test_an_open_document_has_its_shown_texts_and_merged_cells(score, serve):
 )
 def test_number_formats(value, code, text):
     assert displayed(value, code) == text
+
+
+@pytest.mark.parametrize(("shown", "read"), [("5.00", "-5.00"), ("-5.00", "-5.00"), ("(5.00)", "(5.00)"), ("", "-5")])
+def test_an_opendocument_number_keeps_its_sign(tmp_path, shown, read):
+    names = " ".join(f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "table", "text"))
+    row = "<table:table-row><table:table-cell {}><text:p>{}</text:p></table:table-cell></table:table-row>"
+    rows = row.format("", "question") + row.format('office:value="-5"', shown)
+    with zipfile.ZipFile(tmp_path / "q.ods", "w") as book:
+        book.writestr("content.xml", f"<table:table {names}>{rows}</table:table>")
+    assert records(tmp_path / "q.ods") == [(2, [read])]
 
 
 def test_any_number_format_gives_text():

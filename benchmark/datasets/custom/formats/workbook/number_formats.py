@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 import re
 from datetime import date, datetime, time, timedelta
 from decimal import ROUND_HALF_UP, Context, Decimal
@@ -22,6 +23,15 @@ REGIONAL_FORMATS = {
 }
 _TOKEN = re.compile(r'(?i)"[^"]*"|[\\_*].|\[[^\]]*\]|general|am/pm|y+|m+|d+|h+|s+|e[-+]|.')
 _TIME_UNIT = re.compile(r"(?i)[ymdhs]|\[[hms]+\]")
+_CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=) *(-?\d*\.?\d+)\]")
+_COMPARISONS = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "=": operator.eq,
+    "<>": operator.ne,
+}
 _DAY_ZERO = datetime(1899, 12, 30)
 _LAST_DAY = 2_958_465  # 31 December 9999
 _SECONDS_IN = {"h": 3600, "m": 60, "s": 1}
@@ -35,17 +45,39 @@ def displayed(value: Any, code: str = "General") -> str:
     if code.lower() in ("general", "@"):
         return as_text(value)
     number, sections = _serial(value), _sections(code)
-    # A second section is for negative numbers, and a third for zero; or for what the first one's limit leaves.
-    own = 0 if number > 0 else 1 if number < 0 else 2
-    if limit := re.search(r"\[<=?([\d.]+)\]", code):
-        own = int(number > float(limit[1]))
-    tokens, sign = (sections[own], "") if own < len(sections) else (sections[0], "-" if number < 0 else "")
+    tokens = _section_for(number, sections)
     if any(map(_TIME_UNIT.match, tokens)):
         return _moment(number, tokens) if -1e5 < number < _LAST_DAY else as_text(number)
     # Accounting formats show zero as a dash, which no reply would match.
     if number == 0 and "0" not in tokens and any("-" in token for token in tokens):
         tokens = sections[0]
-    return sign + _number(abs(number), tokens).strip()
+    if not (shown := _number(abs(number), tokens).strip()):  # a hidden number is still the answer
+        return as_text(value)
+    needs_minus = number < 0 and re.search("[1-9]", shown) and not _marks_negative(tokens, sections[0])
+    return f"-{shown}" if needs_minus else shown
+
+
+def _section_for(number: float, sections: list[list[str]]) -> list[str]:
+    """Unless they state conditions, they are for positive numbers, negative ones and zero. The last takes the rest."""
+    usual = (number > 0 or (number == 0 and len(sections) == 2), number < 0, True)
+    for tokens, applies in zip(sections, usual, strict=False):
+        if condition := _condition(tokens):
+            if _COMPARISONS[condition[1]](number, float(condition[2])):
+                return tokens
+        elif applies or tokens is sections[-1]:
+            return tokens
+    return ["General"]
+
+
+def _condition(tokens: list[str]) -> re.Match[str] | None:
+    return next(filter(None, map(_CONDITION.fullmatch, tokens)), None)
+
+
+def _marks_negative(tokens: list[str], first: list[str]) -> bool:
+    """By some text that the first section lacks, such as brackets. A colour is lost here, so it does not count."""
+    own, shared = (set("".join(map(_literal, each))) for each in (tokens, first))
+    marks = own - shared - set("0#?,. ")
+    return bool(marks & set("-(") if _condition(first) else marks)
 
 
 @lru_cache(maxsize=256)
@@ -115,11 +147,22 @@ def _number(value: float, tokens: list[str]) -> str:
     if "/" in body:
         digits = _fraction(Fraction(amount), "".join(map(_literal, body)))
     elif exponent := next((token for token in body if token.lower() in ("e+", "e-")), None):
-        mantissa, _, power = f"{amount:.{len(''.join(body).partition(exponent)[0].partition('.')[2])}E}".partition("E")
-        digits = f"{mantissa}E{int(power) if amount else 0:+03}"
+        digits = _scientific(amount, body, exponent)
     else:
         digits = _decimal(amount, body)
     return "".join([*map(_literal, tokens[:first]), digits, *map(_literal, tokens[last:])])
+
+
+def _scientific(amount: Decimal, body: list[str], exponent: str) -> str:
+    """With several places before the point, as in ##0.0E+0, the power is a multiple of their number."""
+    mantissa, _, width = "".join(body).partition(exponent)
+    before, _, after = mantissa.partition(".")
+    step = len(before) or 1
+    power = amount.adjusted() // step * step if amount else 0
+    if round(float(amount.scaleb(-power)), len(after)) >= 10**step:
+        power += step
+    sign = "-" if power < 0 else "+" if exponent[1] == "+" else ""
+    return f"{_decimal(amount.scaleb(-power), ['0', '.', *after])}E{sign}{abs(power):0{len(width)}}"
 
 
 def _fraction(value: Fraction, code: str) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
@@ -14,6 +15,7 @@ _TABLE, _TEXT, _OFFICE = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{part}:1.0}}" for part in ("table", "text", "office")
 )
 _SPACES = {f"{_TEXT}s": " ", f"{_TEXT}tab": "\t", f"{_TEXT}line-break": "\n"}
+_NEGATIVE = re.compile("(?<!E)[-\u2212(△▲▼]")
 _MOST_ROWS, _MOST_COLUMNS = 2**20, 2**14
 _Run = tuple[int, int, list[str]]  # the first row's number, how often it repeats, and its cells
 
@@ -48,10 +50,17 @@ def _cells(row: Element, number: int, merges: list[Merge]) -> list[str]:
         count = min(int(cell.get(f"{_TABLE}number-columns-repeated", 1)), _MOST_COLUMNS - column)
         if height := cell.get(f"{_TABLE}number-rows-spanned"):
             merges.append((number, number + int(height) - 1, column))
-        if text := "\n".join(map(_text, cell.findall(f"{_TEXT}p"))) or cell.get(f"{_OFFICE}value"):
+        if text := _shown(cell):
             cells += [""] * (column - len(cells)) + [text] * count
         column += count
     return cells
+
+
+def _shown(cell: Element) -> str:
+    """A number that is negative only by its colour gets its minus sign."""
+    text, value = "\n".join(map(_text, cell.findall(f"{_TEXT}p"))), cell.get(f"{_OFFICE}value", "")
+    lacks_minus = value.startswith("-") and re.search("[1-9]", text) and not _NEGATIVE.search(text)
+    return f"-{text.strip()}" if lacks_minus else text or value
 
 
 def _text(element: Element) -> str:
