@@ -18,6 +18,7 @@ from ...core.errors import ConfigError
 from ...core.grades import Row
 
 Record = TypeVar("Record")
+_ROWS_AT_ONCE = 16
 _GET_THE_FILE = "Put the benchmark's own file there, or get it with --download and a new --data-dir."
 
 
@@ -123,7 +124,7 @@ def csv_rows(path: Path, *required: str, mend: Callable[[list[str]], list[str]] 
 def typed_rows(path: Path, kind: type[Record]) -> Iterator[Record]:
     """The rows of a JSON Lines or Parquet file, checked against `kind`. Other columns are passed over."""
     is_parquet, decode = path.suffix == ".parquet", msgspec.json.Decoder(kind).decode
-    rows: Iterable[Any] = _parquet_rows(path) if is_parquet else text_lines(path)
+    rows: Iterable[Any] = parquet_rows(path) if is_parquet else text_lines(path)
     for number, row in enumerate(rows, 1):
         try:
             if is_parquet:
@@ -134,11 +135,14 @@ def typed_rows(path: Path, kind: type[Record]) -> Iterator[Record]:
             raise ConfigError(f"{path}, row {number}: {error}. Use the benchmark's own file.") from None
 
 
-def _parquet_rows(path: Path) -> list[Row]:
+def parquet_rows(path: Path) -> Iterator[Row]:
+    """A few at a time, since a row may hold images or a whole book."""
     from pyarrow import ArrowException, parquet
 
     try:
-        return list(parquet.ParquetFile(path).read().to_pylist())
+        with parquet.ParquetFile(path, buffer_size=2**20, pre_buffer=False) as table:
+            for batch in table.iter_batches(_ROWS_AT_ONCE, use_threads=False):
+                yield from batch.to_pylist()
     except (ArrowException, OSError) as error:
         raise ConfigError(f"Cannot read {path}: {error}") from None
 

@@ -7,9 +7,7 @@ from pathlib import Path
 
 from ...core.errors import ConfigError
 from ...core.grades import Row
-from .files import json_lines
-
-_ROWS_AT_ONCE = 16
+from .files import json_lines, parquet_rows
 
 
 def data_files(place: Path, *patterns: str) -> list[Path]:
@@ -24,15 +22,4 @@ def data_files(place: Path, *patterns: str) -> list[Path]:
 
 
 def streamed_records(file: Path) -> Iterator[Row]:
-    return _parquet_records(file) if file.suffix == ".parquet" else json_lines(file)
-
-
-def _parquet_records(file: Path) -> Iterator[Row]:
-    from pyarrow import ArrowException, parquet
-
-    try:
-        with parquet.ParquetFile(file, buffer_size=2**20, pre_buffer=False) as table:
-            for batch in table.iter_batches(_ROWS_AT_ONCE, use_threads=False):
-                yield from batch.to_pylist()
-    except (ArrowException, OSError) as error:
-        raise ConfigError(f"Cannot read {file}: {error}") from None
+    return parquet_rows(file) if file.suffix == ".parquet" else json_lines(file)
