@@ -134,6 +134,11 @@ def test_rows_join_and_leave_in_any_order(seed):
     assert results(Replica(weights, batch_size=3 + 2 * seed)(*requests)) == wanted
 
 
+def test_a_pass_with_no_token_to_score_still_answers_each_continuation():
+    (reply,) = Replica(tiny.model())(Request("abc", continuations=("", "")))
+    assert [each.logprob for each in reply.likelihoods] == [0, 0]
+
+
 def test_a_long_option_over_a_large_vocabulary_does_not_drift_from_log_softmax():
     logits = 3 * torch.randn(200, 50_000, generator=torch.Generator().manual_seed(0))
     logits[:, 0] = 20

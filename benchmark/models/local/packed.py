@@ -70,7 +70,7 @@ class PackedEngine:
         tree, paths = self._plant(texts)
         outputs = [path[first:] for path, (_, first) in zip(paths, texts, strict=True)]
         if not any(outputs):
-            return [[0.0] * len(job.sequences) for job in jobs]
+            return summed_log_probabilities(jobs, torch.zeros(1, 1), outputs)  # no token is scored
         logits, places = self._run(tree, outputs)
         return summed_log_probabilities(jobs, logits, places)
 
