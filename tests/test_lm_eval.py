@@ -158,6 +158,16 @@ def test_a_local_model_scores_as_under_the_library(bench, data, checkpoint):
     assert_same_scores(bench("--models", "hf_base_model", "--datasets", f"lm_eval:{group}", *words), scores, tasks)
 
 
+def test_a_task_that_forbids_sampling_is_greedy_at_any_temperature(bench, serve):
+    settings = "temperature: 1, do_sample: false, max_completion_tokens: 9"
+    bench.write("sums.yaml", OWN_TASK.replace("temperature: 0.5", settings))
+    bench.write("sums.jsonl", '{"n": 0}\n')
+    server = serve(lambda asked: "0")
+    bench(*BASE, "--url", server.url, "--datasets", "lm_eval:sums.yaml")
+    (body,) = server.bodies
+    assert (body["temperature"], body["max_tokens"], body.get("max_completion_tokens")) == (0, 9, None)
+
+
 def test_a_users_task_resumes_and_keeps_failures_apart_from_wrong_answers(bench, serve):
     bench.write("sums.yaml", OWN_TASK)
     bench.write("sums.jsonl", "".join(f'{{"n": {n}}}\n' for n in range(5)))

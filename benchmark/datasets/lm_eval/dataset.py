@@ -20,7 +20,7 @@ from .scoring import LMEvalEvaluator
 
 _SEED, _OTHER_SEED = 0, 1234  # the library's defaults: for `random`; for NumPy and the choice of examples
 _DEFAULT_LIMIT = 256
-_LIMITS = ("max_tokens", "max_gen_toks", "max_new_tokens")
+_LIMITS = ("max_gen_toks", "max_new_tokens", "max_tokens", "max_completion_tokens")  # in the library's order
 _NOT_SAMPLING = (*_LIMITS, "until", "do_sample")
 _WHERE_THE_DATA_IS = ("dataset_path", "dataset_name", "dataset_kwargs", "metadata")
 
@@ -124,6 +124,9 @@ class LMEvalDataset(BaseDataset):
         if self.task.OUTPUT_TYPE == "generate_until":
             inferencer |= {"max_out_len": limit, "dataset": self}
             sampling = {key: value for key, value in generation.items() if key not in _NOT_SAMPLING}
+            # `do_sample: false` outranks a temperature, and the LongBench tasks give both.
+            if generation.get("do_sample") is False and sampling.get("temperature"):
+                sampling["temperature"] = 0
             infer_cfg["sampling"] = {"temperature": 0} | sampling
         else:
             judged_by_rank = "acc" if self.task.OUTPUT_TYPE == "loglikelihood" else "exact_match"
