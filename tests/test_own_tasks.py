@@ -55,6 +55,12 @@ def test_open_answers_are_right_as_people_write_them(outcomes, name):
         ("18", "The answer is 18 dollars."),
         ("1945", "The war ended in 1945."),
         ("$1000", "$1,000"),
+        ("Shakespeare", "Shakespeare wrote Hamlet"),
+        ("Fleming", "**Fleming** discovered penicillin in 1928. He was Scottish."),
+        ("Paris", "Paris, France"),
+        ("Paris", "The capital is Paris, France."),
+        ("Austin", "Answer: Austin, Texas, USA"),
+        ("Paris", "The capital is Paris. Paris is the seat of government."),
     ]
     wrong = [
         ("Paris", "Paris is not the capital of France."),
@@ -80,8 +86,24 @@ def test_open_answers_are_right_as_people_write_them(outcomes, name):
         ("18", "More than 18."),
         ("18", "18 million"),
         ("30", "3:30"),
+        ("Paris", "Paris is the largest city. The capital is Lyon."),
+        ("Paris", "Paris is the largest city. **Lyon** is the capital."),
+        ("Paris", "The largest city is Paris.\nThe capital is Lyon."),
+        ("Shakespeare", "Shakespeare wrote Macbeth. Marlowe wrote Faustus."),
+        ("Shakespeare", "Shakespeare never wrote Hamlet"),
+        ("Shakespeare", "Shakespeare wrote no such play."),
+        ("Shakespeare", "Shakespeare or Marlowe wrote Hamlet"),
+        ("Paris", "Paris, Lyon"),
+        ("Paris", "Paris, France, or Lyon"),
+        ("France", "France, Spain"),
     ]
     assert outcomes(right + wrong, name)[1] == ["correct"] * len(right) + ["wrong"] * len(wrong)
+
+
+@pytest.mark.parametrize(("reply", "value"), [("has the most moons.", 100), ("has the fewest moons.", 0)])
+def test_an_open_answer_may_repeat_the_questions_words(score, serve, reply, value):
+    content = lines([dict(question="Which planet has the most moons?", answer="Saturn")])
+    assert score(serve(lambda asked: f"Saturn {reply}"), "q.jsonl", content)["rows"][0]["value"] == value
 
 
 def test_labels_get_accuracy_macro_f1_and_a_confusion_matrix(outcomes):

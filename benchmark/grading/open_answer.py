@@ -10,36 +10,26 @@ from unicodedata import normalize
 from .number import extract_number
 from .numerals import NUMERAL, number_value
 from .patterns import pattern
-from .reply import DOUBT, is_asserted, last_sentence, revises
-from .short_answer import extract_short_answer, extract_word, main_clause
+from .places import without_region
+from .reply import DOUBT, last_sentence, revises
+from .short_answer import extract_short_answer, extract_word, offers_rival, sentence_answers
 
-REVISION = 2
+REVISION = 3
 _STRAIGHT = str.maketrans("’‘“”−", "''\"\"-")
-_VERB = pattern(r"\b(?:is|are|was|were|[Ii]t's) (?:called |named )?|[是为]")
-# "Paris is the capital" says what Paris is; "Paris is a trap" and "Paris is too far north" do not answer.
-_DEFINES = pattern(r"(?:the|its|his|her|their|our|your|what|where|who|when|\w+'s) |\w+?的")
-_CONTRAST = pattern(
-    r"(?i)\b(?:or|but|however|though|although|(?<!it is )(?<!it's )also|former|second|while|whereas|instead)\b|[或但]",
-    r"|\band (?-i:[A-Z])\w* (?:is|was)\b",
-)
-# The reply offers another candidate, before or after the one that was read.
-_RIVAL = pattern(
-    r"(?i)\b(?:another (?:is|candidate|possib\w+)|(?:could|might|may) (?:also be (?!\w+ed\b)|be \W*(?-i:[A-Z\d])))",
-    r"|[.\n] {0,4}(?:or|maybe|perhaps|alternatively)\b|\bor it\b|也可能",
-)
 _BOUND = pattern(r"(?i)\b(?:than|at (?:least|most)|over|under|before|after|between|up to)\W{1,4}$")
 _YES_OR_NO = (("yes", "no"), ("true", "false"))
 _PLAIN_NUMBER = pattern(r"-?\$?(?:0|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d*)(?:\.\d+)?")  # 007 is a name
 
 
-def gives_reference(reply: str, references: Sequence[str]) -> bool:
+def gives_reference(reply: str, references: Sequence[str], question: str = "") -> bool:
     keys = set(map(_key, references))
-    if not keys.isdisjoint(map(_key, _readings(reply))):
+    readings = list(_readings(reply, question))
+    if not keys.isdisjoint(map(_key, [*readings, *map(without_region, readings)])):
         return True
     if any(isinstance(key, Fraction) for key in keys):
         return _number(reply) in keys
     said = (extract_word(reply, words) for words in _YES_OR_NO if not keys.isdisjoint(words))
-    return not keys.isdisjoint(said) and not _RIVAL.search(reply)
+    return not keys.isdisjoint(said) and not offers_rival(reply)
 
 
 def mentions(reply: str, references: Sequence[str]) -> bool:
@@ -50,19 +40,19 @@ def mentions(reply: str, references: Sequence[str]) -> bool:
 def answer_key(reply: str) -> str:
     """The same for replies that give the same answer."""
     *_, narrowest = _readings(reply)
-    return str(_key(narrowest))
+    return str(_key(without_region(narrowest)))
 
 
-def _readings(text: str) -> Iterator[str]:
-    """The whole reply; then what it states as its answer, or else either side of "is" in its first sentence."""
+def _readings(text: str, question: str = "") -> Iterator[str]:
+    """The whole reply; then what it states as its answer, or else what its first sentence offers."""
     yield text
     if (short := extract_short_answer(text)) and short.stated:
         yield short
-        yield from _sides(short, short)
+        yield from sentence_answers(short, question)
         return
     yield from filter(None, [short])
     if not revises(text, 0, len(text)):
-        yield from _sides(text.lstrip(), text)
+        yield from sentence_answers(text.lstrip(), question)
 
 
 def _number(reply: str) -> Fraction | None:
@@ -74,23 +64,8 @@ def _number(reply: str) -> Fraction | None:
     is_alone = start <= found.span[0] and len(NUMERAL.findall(reply, start, end)) == 1
     if _BOUND.search(reply, max(0, found.span[0] - 16), found.span[0]):
         return None
-    is_sure = found.stated or (is_alone and not DOUBT.search(reply, start) and not _RIVAL.search(reply))
+    is_sure = found.stated or (is_alone and not DOUBT.search(reply, start) and not offers_rival(reply))
     return number_value(found) if is_sure else None
-
-
-def _sides(statement: str, text: str) -> Iterator[str]:
-    sentence = main_clause(statement).translate(_STRAIGHT)
-    if not (verbs := list(_VERB.finditer(sentence))) or _RIVAL.search(text):
-        return
-    subject, predicate = sentence[: verbs[0].start()], sentence[verbs[0].end() :]
-    is_doubted = (
-        DOUBT.search(predicate) or not is_asserted(sentence, len(sentence)) or _CONTRAST.search(text, verbs[0].end())
-    )
-    if _DEFINES.match(predicate) and not is_doubted:
-        yield subject
-    if not DOUBT.search(sentence, 0, verbs[-1].end()) and is_asserted(sentence, verbs[-1].end()):
-        yield (rest := sentence[verbs[-1].end() :])
-        yield re.sub(r"^(?:\w+(?:ed|en|lt|de) )?(?:by|in) ", "", rest)  # "was written by Homer", "is in Paris"
 
 
 def _plain(answer: str) -> str:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import takewhile
 
 from .extracted import Extracted
-from .reply import NO_ANSWER, gives_up, is_asserted, read_reply
+from .patterns import pattern
+from .reply import DOUBT, NO_ANSWER, gives_up, is_asserted, read_reply
 
 _STATEMENT = re.compile(
     r"(?im)\banswer[ *_]{0,4}(?:is\b[ *_]{0,4}:?|:)|^[#*_ ]{1,8}(?:final )?answer[*_ \r]{0,4}\n|<answer>|答案[是为]?:"
@@ -26,6 +27,24 @@ _SENTENCE_END = re.compile(r"(?:(?<=[\w)\]\"]{6})|(?<=[a-z]{4})|(?<=\d))[.!] +(?
 _CLAUSE_END = re.compile(r"(?<=[\w*)]{3})[.!]\s|[\n。]|,? (?:because|since)\b|, which\b")
 _WRAPPED = re.compile(r"\\(?:boxed|text|textbf|mathrm)\{(.*)\}|\\\((.*)\\\)|\\\[(.*)\\\]|\${1,2}([^$]*)\${1,2}")
 _BOXED = re.compile(r"\\boxed\{.*\}")
+_IS = pattern(r"\b(?:is|are|was|were|[Ii]t['’]s) (?:called |named )?|[是为]")
+_MADE = pattern(
+    r" (?:wrote|built|won|led|made|sang|painted|composed|invented|discovered|founded|directed|created|designed",
+    r"|developed|proposed) (?=[^,;]*$)",
+)
+# "Paris is the capital" says what Paris is; "Paris is a trap" and "Paris is too far north" do not answer.
+_DEFINES = pattern(r"(?:the|its|his|her|their|our|your|what|where|who|when|\w+['’]s) |\w+?的")
+_CONTRAST = pattern(
+    r"(?i)\b(?:or|but|however|though|although|(?<!it is )(?<!it['’]s )also|former|second|while|whereas|instead)\b",
+    r"|[或但]|\band (?-i:[A-Z])\w* (?:is|was)\b",
+)
+_RIVAL = pattern(
+    r"(?i)\b(?:another (?:is|candidate|possib\w+)|(?:could|might|may) (?:also be (?!\w+ed\b)|be \W*(?-i:[A-Z\d])))",
+    r"|[.\n] {0,4}(?:or|maybe|perhaps|alternatively)\b|\bor it\b|也可能",
+)
+_NAME = pattern(
+    r"(?:[Tt]he )?(?!(?:The|It|Its|He|His|She|Her|They|Their|This|That|There)\b)[A-Z][\w.-]*(?: [A-Z][\w.-]*){0,3}"
+)
 _MARKS = ' \t\r\n*_`"'
 _LONGEST = 1000  # characters of a line that are looked at
 _LAST_STATEMENTS = 8
@@ -44,6 +63,54 @@ def extract_word(text: str, words: Sequence[str]) -> Extracted:
 def main_clause(text: str) -> str:
     """The first sentence, up to any reason that it gives."""
     return _CLAUSE_END.split(text[:_LONGEST], maxsplit=1)[0]
+
+
+def offers_rival(text: str) -> bool:
+    """Whether the reply holds out another candidate, before or after the one that was read."""
+    return bool(_RIVAL.search(text))
+
+
+def sentence_answers(text: str, question: str = "") -> Iterator[str]:
+    """What the first sentence gives as an answer: its subject, or what it says that something is."""
+    sentence, *later = _CLAUSE_END.split(text[:_LONGEST])
+    names = (name for each in later for name in _names_offered(each.replace("*", "").strip(" ."), question))
+    if offers_rival(text) or any(name not in sentence for name in names):
+        return
+    yield from _subjects(sentence, text, question)
+    ends = [verb.end() for verb in _IS.finditer(sentence)]
+    if ends and not DOUBT.search(sentence, 0, ends[-1]) and is_asserted(sentence, ends[-1]):
+        yield (rest := sentence[ends[-1] :])
+        yield re.sub(r"^(?:\w+(?:ed|en|lt|de) )?(?:by|in) ", "", rest)  # "was written by Homer", "is in Paris"
+
+
+def _subjects(sentence: str, text: str, question: str) -> Iterator[str]:
+    for end in _subject_ends(sentence, question):
+        if not (DOUBT.search(sentence, end) or _CONTRAST.search(text, end)) and is_asserted(sentence, len(sentence)):
+            yield sentence[:end]
+
+
+def _subject_ends(sentence: str, question: str) -> Iterator[int]:
+    """Where the sentence goes on to define its subject, to name its work, or to repeat the question's own words."""
+    if verb := _IS.search(sentence):
+        if _DEFINES.match(sentence, verb.end()):
+            yield verb.start()
+    elif verb := _MADE.search(sentence):
+        yield verb.start()
+    words, asked = sentence.rstrip(" .!").split(" "), question.casefold()
+    for count in range(1, min(len(words) - 1, 8)):
+        subject = " ".join(words[:count])
+        if f" {' '.join(words[count:]).casefold()}" in asked and subject.casefold() not in asked:
+            yield len(subject)
+
+
+def _names_offered(sentence: str, question: str) -> Iterator[str]:
+    """Lyon, in "The capital is Lyon" or "Lyon is the capital"; but not in "It is near Lyon"."""
+    sides = list(_subjects(sentence, sentence, question))
+    if (verb := _IS.search(sentence)) and not sentence.startswith(("It ", "He ", "She ", "They ")):
+        sides.append(re.sub(r"^(?:actually|really|\w+ by) ", "", sentence[verb.end() :]))
+    for name in map(str.strip, sides):
+        if _NAME.fullmatch(name) and name not in question:
+            yield name.removeprefix("the ").removeprefix("The ")
 
 
 def _short_answer(text: str) -> Extracted:

@@ -54,7 +54,7 @@ class AnyOfEvaluator(SampleEvaluator):
 
     def grade(self, answer: Any, reference: Any, row: Row) -> Grade:
         references = [str(each) for each in (reference if isinstance(reference, list) else [reference])]
-        if gives_reference(str(answer), references):
+        if gives_reference(str(answer), references, str(row.get("question", ""))):
             return Grade(True)
         if not mentions(str(answer), references):
             return Grade(False)
