@@ -10,6 +10,8 @@ from dataclasses import dataclass, field
 from time import perf_counter
 from typing import Any
 
+from msgspec import structs
+
 from ..config.describe import as_data
 from ..core.redaction import log, redacted
 from ..models.engine.client import Activity
@@ -59,10 +61,11 @@ class LoadRun:
             scored = open_answers(target, answers, self.manifest)
             for job in scored:
                 cleanup.enter_context(closing(job.answers))
+            whole = structs.replace(whole, scored=frozenset(n for n, job in enumerate(target.jobs) if job in scored))
             self.manifest.write(self.folder)
             activity = Activity(f"{load.model} on {load.name}", total=0 if whole.until else len(whole.items))
             with closing(LoadWriter(self.folder, load)) as writer, self.watcher.watching([activity]):
-                recorder = Recorder(load, writer, target.jobs, scored, target.tokenizer, activity, whole.until)
+                recorder = Recorder(load, writer, target.jobs, target.tokenizer, activity, whole.until)
                 load.stopped = "It was interrupted."
                 try:
                     run_to_end(self._drive(whole, load, self._workers(target, whole, load), recorder, activity))

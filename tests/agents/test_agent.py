@@ -162,3 +162,11 @@ server.run()
     assert server.bodies[0]["tools"][0]["function"]["description"] == "Keep a note."
     for line in run.predictions():
         assert line["messages"][1]["content"] == "1 notes" and line["messages"][2]["is_error"]
+
+
+def test_a_scored_load_runs_each_tool_once(bench, serve):
+    server = serve(lambda asked: "Answer: A" if results_in(asked) else calling(("ticket", {})))
+    run = bench(quiz(bench, server, 2, AGENT), "--mode", "perf", "--num-warmups", 0)
+    assert (bench.folder / "tickets.txt").read_text() == "xx"
+    stored = {line["messages"][1]["content"] for line in run.predictions()}
+    assert stored == {result for asked in server.asked for result in results_in(asked)}

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import asyncio
 import os
-from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from time import perf_counter
 
 from msgspec import structs
 
 from ...core.messages import as_messages, stored_prompt
 from ...core.redaction import log
-from ...core.replies import Reply, Request, Usage
+from ...core.replies import Reply, Transcript, Usage
 from ...models.engine.client import Activity
 from ...models.prices import BYTES_PER_TOKEN
 from ...models.tokenizer import Tokenizer
@@ -29,15 +28,13 @@ class Recorder:
         load: Load,
         writer: LoadWriter,
         jobs: Sequence[Job],
-        scored: Collection[Job],
         tokenizer: Tokenizer | None,
         activity: Activity,
         seconds: float | None,
     ) -> None:
         """`seconds` is given for a load that lasts a set time, and so has no count to show progress against."""
-        self._load, self._writer, self._jobs, self._scored = load, writer, jobs, set(scored)
+        self._load, self._writer, self._jobs = load, writer, jobs
         self._tokenizer, self._activity, self._seconds = tokenizer, activity, seconds
-        self._turns: dict[tuple[int, int, int, int], list[Record]] = defaultdict(list)
         self.stopped: str | None = None
 
     async def take(self, batches: list[Batch]) -> None:
@@ -49,8 +46,8 @@ class Recorder:
             self._writer.append((self._detail(record), record.points) for record in records)
         for record in records:
             self._count(record)
-            if self._jobs[record.job] in self._scored:
-                await self._keep_answer(record)
+            if record.answer:
+                self._keep_answer(record, *record.answer)
         self._show_progress(sum(batch.in_flight for batch in batches))
         if batches:
             self._load.client_cpu = max(batch.cpu for batch in batches)
@@ -102,24 +99,11 @@ class Recorder:
         elif record.reply:
             activity.output_tokens += record.reply.usage.output_tokens or 0
 
-    async def _keep_answer(self, record: Record) -> None:
-        """The inferencer is given the recorded replies, so the answer is what an accuracy run would store."""
-        key = (record.job, record.id, record.repeat, record.lap)
-        self._turns[key].append(record)
-        if not record.last:
-            return
-        turns = self._turns.pop(key)
-        replies = [turn.reply for turn in reversed(turns) if turn.reply]
-
-        async def replay(_: Request) -> Reply:
-            return replies.pop()
-
+    def _keep_answer(self, record: Record, transcript: Transcript, seconds: float) -> None:
+        """As an accuracy run would store it."""
         job = self._jobs[record.job]
-        if record.reply and not job.answers.line(record.id, record.repeat):
-            question, its_hash = job.render(record.id)
-            transcript = await job.inferencer.answer(replay, question, record.repeat)
-            seconds = memoryview(record.points).cast("d")[-1] - turns[0].sent
-            job.store(question, its_hash, record.repeat, transcript, seconds)
+        if not job.answers.line(record.id, record.repeat):
+            job.store(*job.render(record.id), record.repeat, transcript, seconds)
 
 
 def _hidden_tokens(reply: Reply) -> int | None:

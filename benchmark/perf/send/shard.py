@@ -7,7 +7,7 @@ from typing import Any, Protocol, cast
 from msgspec import Struct
 
 from ...core.messages import Prompt
-from ...core.replies import Question, Reply
+from ...core.replies import Question, Reply, Transcript
 from ...models.entry import ModelEntry
 from ...openicl.icl_inferencer import BaseInferencer
 
@@ -32,6 +32,7 @@ class Shard(Struct, frozen=True):
     lanes: list[float]  # when each of its lanes opens; a lane holds one item at a time
     until: float | None = None  # when given, the items are cycled, and none starts after this
     laps: tuple[int, int] = (0, 1)  # for cycling: its first lap and the step, where workers hold the same items
+    scored: frozenset[int] = frozenset()  # the jobs whose transcripts are to come back
 
 
 class Record(Struct, gc=False):
@@ -52,6 +53,7 @@ class Record(Struct, gc=False):
     cause: str | None = None
     error: str | None = None
     last: bool = False  # of its item
+    answer: tuple[Transcript, float] | None = None  # with the last request of a scored item; and its seconds
 
 
 class Batch(Struct):

@@ -150,7 +150,9 @@ class ShardWorker:
             return record.reply
 
         with suppress(_Failed):
-            await self._shard.inferencers[item.job].answer(send, _renewed(item), item.repeat)
+            transcript = await self._shard.inferencers[item.job].answer(send, _renewed(item), item.repeat)
+            if turns and item.job in self._shard.scored:
+                turns[-1].answer = transcript, perf_counter() - self._origin - turns[0].sent
         if turns:
             turns[-1].last = True
             self._records.append(turns[-1])
