@@ -161,3 +161,12 @@ def test_webp_goes_as_it_is_but_to_llama_server(bench, serve):
 def test_a_dry_run_does_not_print_an_image_whole(bench):
     shown = bench(*CHAT, *own_file(bench, dict(image="b 1.jpg")), "--dry-run").stdout
     assert "characters of base64" in shown and data_url(JPEG, "jpeg") not in shown
+
+
+@pytest.mark.parametrize("cell", ["a.png", ["a.png"], data_url(PNG, "png")], ids=["path", "list", "data"])
+def test_images_under_an_unknown_name_are_not_left_out(bench, serve, cell):
+    server = serve(lambda asked: "cat")
+    words = (*CHAT, "--url", server.url, "--batch-size", 1, *own_file(bench, dict(file_name=""), dict(file_name=cell)))
+    assert "--custom-dataset-columns images=file_name" in bench(*words, status=2).stderr and not server.asked
+    bench(*words, "--custom-dataset-columns", "images=file_name")
+    assert list(map(images_in, server.asked)) == [[], [PNG]]

@@ -19,6 +19,16 @@ _ENDING = r"(?i)(?:(?<=\.(?:png|jpg|gif|bmp|tif))|(?<=\.(?:jpeg|webp|tiff)))"
 _AFTER_A_NAME = re.compile(rf'{_ENDING}"?\s*[;,|\n，；、]\s*')
 _AFTER_A_URL = re.compile(r"[;,|]?\s*\n\s*|[;,|] +|[，；、]\s*")  # a bare `,` or `;` may be part of it
 _BEFORE_A_URL = re.compile(r"(?i)[;,|，；、\s]{1,8}(?=https?://|file://|data:image/)")
+_IMAGE_ENDING = re.compile(r"""(?i)\.(?:png|jpe?g|gif|bmp|tiff?|webp)(?:\?\S*)?["'\]\s]*$""")
+
+
+def is_image(cell: Any) -> bool:
+    """Whether a cell of an unknown column names or holds an image."""
+    if isinstance(cell, list):
+        return bool(cell) and is_image(cell[0])
+    if isinstance(cell, dict):
+        return isinstance(cell.get("bytes"), bytes) or is_image(cell.get("path") or cell.get("url"))
+    return isinstance(cell, str) and (cell.startswith("data:image/") or bool(_IMAGE_ENDING.search(cell[-500:])))
 
 
 def image_list(cell: Any, file: DataFile) -> list[str]:

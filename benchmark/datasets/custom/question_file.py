@@ -8,6 +8,7 @@ from string import ascii_uppercase
 from typing import TYPE_CHECKING, Any
 
 from ...core.errors import ConfigError, check_keys, suggestion
+from ...core.filenames import shell_word
 from ...core.redaction import log
 from ...core.registry import ICL_EVALUATORS, LOAD_DATASET, check_arguments
 from ...openicl.icl_evaluator import BaseEvaluator, TranscriptEvaluator
@@ -137,9 +138,21 @@ class QuestionFile(Benchmark):
         ours = entry["infer_cfg"]["prompt_template"] is prompt
         if ours and self._questions.lost_options:
             raise self._questions.lost_options
-        if unsent := self._unsent(entry, ours):
+        unsent = self._unsent(entry, ours)
+        if ours and "images" not in columns:
+            self._refuse_stray_images(unsent)
+        if unsent:
             log.warning("%s: these columns are not sent to the model: %s.", self.path, ", ".join(unsent)[:400])
         return entry
+
+    def _refuse_stray_images(self, unsent: list[str]) -> None:
+        """They are not sent on a guess, since they may as well show the solution."""
+        for name, number in self._questions.stray_images.items():
+            if name in unsent:
+                raise ConfigError(
+                    f"{self.path}, row {number}: the column `{name}` holds images, which would not be sent. Send them "
+                    f"with --custom-dataset-columns {shell_word(f'images={name}')}, or remove the column."
+                )
 
     def _wanted_judge(self, cfg: dict[str, Any]) -> dict[str, Any] | None:
         """An evaluator that compares answers must never be given a verdict, which it would mark wrong every time."""

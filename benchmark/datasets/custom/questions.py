@@ -13,6 +13,7 @@ from .columns import Column, Layout, category_key
 from .data_types import DATA_TYPES
 from .data_types.base import NO_ANSWER, DataType, Parsed, Settings
 from .formats import read_records
+from .image_cells import is_image
 from .lost_options import LostOptions
 from .records import DataFile, Header, as_text
 
@@ -38,6 +39,7 @@ class QuestionReader:
         self.meanings: dict[str, str | None] = {}  # of the file's own names
         self.no_answers: str | None = None  # why the file cannot be scored
         self.lost_options: ConfigError | None = None  # why the default prompt would not do
+        self.stray_images: dict[str, int] = {}  # the unknown columns that hold images, each with its first such row
         self._file, self._known, self._mapping = file, columns, mapping
         self._named_type, self._settings, self._own_prompt = named_type, settings, own_prompt
         self._number = 0  # of the row being read
@@ -100,6 +102,9 @@ class QuestionReader:
                     layouts.clear()
                 layout = layouts[header] = layouts.get(header) or self._layout(header)
             row, answer = layout.read(values)
+            for name, position in layout.others:
+                if is_image(values[position]):
+                    self.stray_images.setdefault(name, number)
             if self._own_prompt:  # it may use the file's own names, but never sees the answer
                 row = {n: "" if p == layout.answer else as_text(values[p]) for p, n in enumerate(header)} | row
             yield Parsed(number, layout, row, layout.option_texts(values) if reads_options else [], answer)
