@@ -244,6 +244,7 @@ def test_a_run_does_not_pass_against_itself_by_mistake(bench, serve):
     good, bad = serve(), serve(wrong_on(lambda row: row % 2))
     reference = stored(bench, good, 100)
     assert "same run" in bench("--compare", reference, reference.parent, "--margin", 10, status=2).stderr
+    assert "same run" in bench("--compare", reference, reference, "--margin", 10, status=2).stderr
     config = quiz(bench, good, 100)
     gated = bench(config, "--against", reference, "--url", bad.url, "--margin", 10, status=1).folder
     assert "--mode viz" in bench("--compare", gated, gated, "--margin", 10, status=2).stderr

@@ -27,6 +27,8 @@ _SETTINGS = ("address", "concurrency", "pacing", "rate", "prompts", "workers")
 
 def compare_perf(folder_a: RunFolder, folder_b: RunFolder, options: Options) -> CommandResult:
     """`options.margin` is in percent of A's value."""
+    if options.margin is not None and folder_a.root.samefile(folder_b.root):
+        raise ConfigError("A and B are the same run, which would pass any gate. Name two runs.")
     of_a, of_b = saved_loads(folder_a), saved_loads(folder_b)
     if not (matched := _match(of_a, of_b)):
         held = [", ".join(map(_title, loads)) or "none" for loads in (of_a, of_b)]
@@ -71,6 +73,8 @@ def _gate(pairs: list[LoadPair], margin: float, in_doubt: bool) -> tuple[Decisio
     decision = overall([*(own for _, own in decided), "inconclusive" if in_doubt or not figures else "pass"])
     deciding = [each for each, own in decided if own == decision]
     names = ", ".join(dict.fromkeys(each.metric for each in deciding))
+    if decision == "pass" and any(pair.client_limited for pair in pairs):
+        return "inconclusive", ["INCONCLUSIVE: the client was the limit, which can hide a slower server."]
     if decision == "pass":
         thin = any(each.may_miss_the_tail for each in figures)
         but = f" but P99, which needs {FEWEST_FOR_P99} requests" if thin else ""
@@ -103,21 +107,23 @@ def _match(of_a: list[Load], of_b: list[Load]) -> list[tuple[Load, Load]]:
 
 
 def _pair(side_a: tuple[RunFolder, Load], side_b: tuple[RunFolder, Load], margin: float) -> LoadPair:
-    figures, settings, notes = [], [], []
+    figures, settings, notes, limits = [], [], [], []
     for letter, (folder, load) in zip("AB", (side_a, side_b), strict=True):
         if not len(requests := read_requests(folder, load)):
             raise ConfigError(f"{_title(load)} in {folder.root} has no finished request. Run it again.")
         measured, problem = measure(load, requests)
         figures.append(measured)
         settings.append(_settings(load, measured))
-        notes += [f"{letter}: {note}" for note in (load.stopped, problem, client_limit(load, measured)) if note]
+        limits.append(client_limit(load, measured))
+        notes += [f"{letter}: {note}" for note in (load.stopped, problem, limits[-1]) if note]
         notes += [f"{letter}: {each.metric} on {each.dataset} was {each.value:.2f}." for each in load.accuracy]
     found, (first, second) = list(differences(*figures)), settings
     changed = {
         name: (first.get(name), second.get(name)) for name in first | second if first.get(name) != second.get(name)
     }
     verdicts = [each.verdict(margin) for each in found]
-    return LoadPair(_title(side_a[1]), _title(side_b[1]), found, verdicts, changed, notes, not figures[1].successes)
+    titles = _title(side_a[1]), _title(side_b[1])
+    return LoadPair(*titles, found, verdicts, changed, notes, not figures[1].successes, any(limits))
 
 
 def _settings(load: Load, figures: Figures) -> dict[str, Any]:

@@ -27,8 +27,6 @@ class _StoredSummary(msgspec.Struct):
 def compared_runs(options: Options) -> tuple[RunFolder, RunFolder]:
     if len(options.compare or ()) != 2:
         raise ConfigError("--compare takes two runs.")
-    if options.against or options.min_score is not None:
-        raise ConfigError("--against and --min-score belong to a run, and --compare to two that are finished.")
     work_dir = work_folder(options)
     kind: Kind = "load" if options.mode in ("perf", "perf_viz") else "accuracy"
     folder_a, folder_b = (find_run(work_dir, name, "--compare", kind) for name in options.compare or ())
@@ -73,6 +71,8 @@ def _compare(folder_a: RunFolder, folder_b: RunFolder, margin: float | None) -> 
     elif gates_itself and any(each.options.get("margin") is not None for each in manifest.invocations):
         command = shlex.join(["ais_bench", "--mode", "viz", "--reuse", str(folder_b.root)])
         raise ConfigError(f"A and B are the same run, which would pass any gate. For its own verdict: {command}")
+    elif gates_itself:
+        raise ConfigError("A and B are the same run of one model, which would pass any gate. Name two runs.")
     else:
         matches = matched_models(list(of_a), list(of_b))
     left_out = sorted({*of_a, *of_b}.difference(*matches))

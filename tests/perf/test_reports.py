@@ -172,6 +172,13 @@ def test_two_loads_are_compared_with_intervals(bench):
         assert words in bench("--compare", base, slower, "--margin", margin, status=status).stdout
 
 
+def test_a_load_passes_no_gate_against_itself_or_where_the_client_was_the_limit(bench):
+    base, limited = save(bench, noisy(1)).root, save(bench, noisy(2), client_cpu=0.99).root
+    assert "same run" in bench("--compare", base, base, "--margin", 40, status=2).stderr
+    for runs in ((base, limited), (limited, base)):
+        assert "INCONCLUSIVE: the client" in bench("--compare", *runs, "--margin", 40, status=3).stdout
+
+
 def test_a_few_steady_requests_show_neither_rare_failures_nor_the_tail(bench):
     steady = [(position / 10, [position / 10 + 0.2, position / 10 + 0.8]) for position in range(20)]
     runs = [save(bench, steady).root for _ in "AB"]

@@ -23,6 +23,7 @@ class LoadPair(Struct):
     settings: dict[str, tuple[Any, Any]]  # those that differ
     notes: list[str]
     b_failed: bool  # in every request
+    client_limited: bool  # in either load
 
     @property
     def title(self) -> str:
