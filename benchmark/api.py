@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from typing import Any
 
 from mmengine.config import ConfigDict
@@ -27,9 +28,13 @@ def _execute(options: Options, watcher: Watcher) -> CommandResult:
         from .workflows.history.listing import run_history
 
         return run_history(options)
-    if options.tags and options.compare:
-        raise ConfigError("--tag labels a run, and --compare makes none. To compare by tag: --compare KEY=A KEY=B.")
     install()
+    if options.download:
+        from .workflows.download import run_download
+
+        return run_download(options)
+    if options.compare:
+        return _compare(options)
     options.validate_check_flags(options.mode)
     if options.max_cost is not None and options.mode in ("perf", "perf_viz", "check"):
         raise ConfigError(f"--max-cost limits an accuracy run, and does not apply to --mode {options.mode}.")
@@ -38,12 +43,6 @@ def _execute(options: Options, watcher: Watcher) -> CommandResult:
 
         _refuse_accuracy_flags(options, "sample", "margin", "min_score")
         return run_check(options, watcher)
-    if options.download:
-        from .workflows.download import run_download
-
-        return run_download(options)
-    if options.compare:
-        return _compare(options)
     if options.mode in ("perf", "perf_viz"):
         from .perf.run import run_perf
 
@@ -75,7 +74,14 @@ def _compare(options: Options) -> CommandResult:
 
 
 def run_from_python(**keywords: Any) -> Any:
-    options = Options.from_keywords(keywords)
+    try:
+        options = Options.from_keywords(keywords)
+    except ConfigError as error:
+        if isinstance(file := keywords.get("junit"), (str, os.PathLike)):
+            from .workflows.history.junit import record_refusal
+
+            record_refusal(os.fspath(file), error)
+        raise
     if options.search or options.list is not None:
         raise ConfigError("`search` and `list` belong to the command: run `ais_bench --search` or `ais_bench --list`.")
     with imported_afresh():

@@ -162,3 +162,25 @@ def test_a_load_neither_lowers_a_limit_nor_counts_an_empty_stream(bench, serve):
     server = serve(lambda asked: events(*empty) if asked.number else web.json_response(refusal, status=400))
     run = perf(bench, server, "--num-prompts", 2, status=1)
     assert row(run)["failures"] == {"output_limit": 1, "transient": 1} and len(server.asked) == 2
+
+
+@pytest.mark.parametrize("command", ["--list", "--history", "--compare a b"])
+@pytest.mark.parametrize("flag", ["--repeats 2", "--num-warmups 1", "--duration 5", "--mode check"])
+def test_a_command_that_asks_nothing_refuses_the_flags_of_a_run(bench, command, flag):
+    assert f"does not use {flag.split()[0]}." in bench(*command.split(), *flag.split(), status=2).stderr
+
+
+def test_a_command_that_is_added_to_a_runs_own_names_what_it_does_not_use(bench, serve):
+    server = serve()
+    words = (quiz(bench, server, 2), "--url", server.url, "--repeats", 2)
+    bench(*words)
+    assert "does not use --url or --repeats." in bench(*words, "--mode", "viz", "--reuse").stderr
+    assert "does not use" not in bench("--mode", "viz", "--reuse").stderr
+    named = ("--models", "vllm_api_general_chat", "--datasets", "demo")
+    assert "does not use --models." in bench(*named, "--download", "--data-dir", "data").stderr
+    assert "does not use --retry." in bench(*named, "--search", "--retry", 1).stderr
+
+
+def test_a_load_test_refuses_the_config_key_sample(bench, serve):
+    config = quiz(bench, server := serve(), 4, "sample = 2")
+    assert "`sample`" in bench(config, "--mode", "perf", status=2).stderr and not server.asked

@@ -99,6 +99,23 @@ def _parser() -> tuple[_Parser, list[str]]:
 
 
 def parse_options(words: Sequence[str]) -> Options:
+    try:
+        return _parse(words)
+    except ConfigError as error:
+        for file in _junit_files(words):  # or CI would read an earlier pass
+            from ..workflows.history.junit import record_refusal
+
+            record_refusal(file, error)
+        raise
+
+
+def _junit_files(words: Sequence[str]) -> list[str]:
+    parser = _Parser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--junit", action="append", nargs="?", default=[])
+    return list(filter(None, parser.parse_known_args(words)[0].junit))
+
+
+def _parse(words: Sequence[str]) -> Options:
     parser, known = _parser()
     if not words:
         parser.print_help()

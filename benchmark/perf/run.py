@@ -53,6 +53,8 @@ def run_perf(options: Options, watcher: Watcher) -> CommandResult:
         raise ConfigError("--mode perf_viz works on an earlier run: add --reuse, or --reuse STAMP.")
     check_options(options)
     config = load_config(options)
+    if any(dataset.get("sample") is not None for dataset in config.datasets):
+        raise ConfigError("The config key `sample` is for accuracy runs. Size a load with --num-prompts.")
     summarizer = _summarizer(config.summarizer) or DefaultPerfSummarizer()
     targets, runner = plan_targets(config, options, slo), build_runner(config, options)
     for target in targets:

@@ -69,8 +69,7 @@ class Options(
                 value = _checked(name, value, declared[name])
             values[name] = declared[name].get("const", True) if value is True else value
         options = cls(**values)
-        options.given()  # remembers the secrets before anything can fail
-        refuse_surplus(values)
+        refuse_surplus(options.given())  # which also remembers the secrets, before anything can fail
         return options
 
     def given(self) -> dict[str, Any]:

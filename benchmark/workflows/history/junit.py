@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from time import perf_counter
 from typing import Literal, NamedTuple
@@ -45,6 +46,14 @@ def with_junit(file: str, command: Callable[[], CommandResult]) -> CommandResult
         raise
     _write(path, _cases(result), perf_counter() - began)
     return result
+
+
+def record_refusal(file: str, error: BenchError) -> None:
+    """For a command whose options were refused. That error is the one to show, even if the file cannot be written."""
+    path = Path(file).expanduser()
+    with suppress(ConfigError):
+        _begin(path)
+        _write(path, [Case("ais_bench", "command", "error", str(error))], 0)
 
 
 def _begin(path: Path) -> None:

@@ -11,7 +11,7 @@ from urllib.parse import quote
 import msgspec
 from msgspec import Struct
 
-from ...config.options import Options, flag_name
+from ...config.options import Options
 from ...core.errors import ConfigError
 from ...core.redaction import log
 from ...store.finding import DEFAULT_OUTPUTS, run_folders
@@ -23,7 +23,6 @@ from ..command import CommandResult
 from .reader import Run, moment, read_json
 from .scores import Score
 
-_FLAGS = ("history", "work_dir", "tag", "debug")
 _MOST_FIGURES, _MOST_PLAIN_RUNS = 4, 30
 
 
@@ -42,8 +41,6 @@ class Entry(Struct, kw_only=True):
 
 
 def run_history(options: Options) -> CommandResult:
-    if unused := [name for name in options.given() if name not in _FLAGS]:
-        raise ConfigError(f"{flag_name(unused[0])} does not apply to --history, which takes a folder and --tag.")
     folder = Path(options.history or options.work_dir or DEFAULT_OUTPUTS).expanduser()
     runs = list(_runs(folder))
     entries = [*runs, *_comparisons(folder, runs)]
