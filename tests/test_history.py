@@ -205,3 +205,22 @@ def test_a_tag_on_runs_of_several_kinds_names_the_one_that_fits(bench, serve):
     assert "TTFT" in bench("--compare", "build=1", "build=2", "--mode", "perf").stdout
     bench(config, "--against", "build=1", "--sample", 2)
     assert "quiz 100.00 (a part)" in bench("--history").stdout
+
+
+@pytest.mark.parametrize("words", ["--margn 1 --junit ci.xml", "--repeats x --junit=ci.xml", "--junit ci.xml --mode"])
+def test_a_refused_command_leaves_no_earlier_pass(bench, words):
+    file = bench.write("ci.xml", '<testsuites errors="0"/>')
+    bench(*words.split(), status=2)
+    assert 'errors="1"' in file.read_text()
+
+
+def test_a_refused_call_leaves_no_earlier_pass(bench):
+    file = bench.write("ci.xml", '<testsuites errors="0"/>')
+    with pytest.raises(ConfigError, match="margn"):
+        run(margn=1, junit=file)
+    assert 'errors="1"' in file.read_text()
+
+
+def test_a_run_that_only_asks_is_complete_once_it_has_every_answer(bench, serve):
+    bench(quiz(bench, serve(), 2), "--mode", "infer")
+    assert [each.status for each in run(history=bench.folder / "outputs").runs] == ["complete"]

@@ -23,6 +23,7 @@ class Invocation(Struct):
     folder: str | None = None  # where the run folder was
     reached_max_cost: bool = False
     partner_cost: float = 0  # under --max-cost: of simulated users and the like, whose tokens no answer has
+    stored_all: bool = False  # it was only to ask or to judge, and got every answer
 
 
 class PairRecord(Struct):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import json
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, BinaryIO
@@ -205,6 +206,8 @@ class OpenICLEvalTask:
 
 
 def _shown(value: Any) -> str | None:
+    if isinstance(value, (dict, list)):
+        value = json.dumps(value, ensure_ascii=False, skipkeys=True, default=str)
     return None if value is None else str(value)[:LONGEST_ANSWER]
 
 

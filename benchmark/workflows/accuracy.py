@@ -181,6 +181,8 @@ class _Run:
     def _stored(self, plan: Plan) -> CommandResult:
         stored, total = sum(job.stored for job in plan.jobs), sum(task.size for task in plan.tasks)
         complete = stored == total and not self.errors
+        self.manifest.invocations[-1].stored_all = complete
+        self.manifest.write(self.folder)
         text = f"{stored:,} of {total:,} answers are in {self.folder.root / 'predictions'}."
         text += " Score them with --mode eval --reuse." if complete else f"\nTo finish: {self._finish_command()}"
         rows = [{"samples": total, "failed": total - stored}]

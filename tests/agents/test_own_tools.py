@@ -42,6 +42,7 @@ def test_rows_with_tools_need_no_code(bench, serve):
     server = serve(lambda asked: cases[asked.row][1])
     run = bench(*CHAT, "--url", server.url, *write(bench, *(case[0] for case in cases)))
     assert [grade["outcome"] for grade in grades(run)] == [case[2] for case in cases]
+    assert json.loads(grades(run)[1]["gold"]) == [{"function": OSLO}]
     figures = {row["metric"]: row["value"] for row in run.summary["rows"]}
     assert figures == {"accuracy": 37.5, "schema_validity": 66.67, "malformed_arguments": 16.67, "trigger_f1": 83.33}
     assert all(body["tools"] == TOOLS for body in server.bodies) and "not sent" not in run.stderr

@@ -98,7 +98,9 @@ class Run:
 
     @property
     def complete(self) -> bool:
-        """False too where a later command on the folder ended without a summary."""
+        """False too where a later command on the folder ended without a summary that it was to write."""
+        if self._manifest.invocations and self._manifest.invocations[-1].stored_all:
+            return True
         if not self._summaries or not (self._last.complete or self._last.ran_to_its_slo):
             return False
         summarized = self._summaries[0].stem.removeprefix("summary_")
