@@ -46,7 +46,10 @@ def _row(field):
     settings = field.metadata
     names = ["CONFIG.py"] if settings.get("positional") else [*settings["aliases"], flag_name(field.name)]
     value = settings.get("metavar") or ", ".join(settings.get("choices", ()))
-    value = (" ".join(value) if isinstance(value, tuple) else value) + "..." * (settings.get("nargs") == "+")
+    if isinstance(value, tuple):
+        value = " ".join(value)
+    if settings.get("nargs") == "+":
+        value += "..."
     meaning = settings["help"].replace("|", "\\|").replace("<", "\\<")
     return f"| {', '.join(f'`{name}`' for name in names)} | {value} | {meaning} |"
 

@@ -5,48 +5,32 @@ python tools/speed/load_llama.py LLAMA_SERVER MODEL.gguf TOKENIZER_FOLDER
 
 import argparse
 import re
-import socket
-import subprocess
+import sys
 import tempfile
-import time
-import urllib.request
-from contextlib import contextmanager, suppress
+from pathlib import Path
 from statistics import mean
 
 from load_support import load
 
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+from real.lab import Lab
+from real.servers import llama_server
+
 TIMING = re.compile(r"(prompt )?eval time =\s*([\d.]+) ms /\s*(\d+) tokens")
-
-
-@contextmanager
-def llama_server(command, model, log):
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    words = [command, "-m", model, *f"--host 127.0.0.1 --port {port} -c 2048 -np 1 -t 1".split()]
-    with subprocess.Popen(words, stdout=log, stderr=log) as server:
-        try:
-            while server.poll() is None:
-                with suppress(OSError), urllib.request.urlopen(f"http://127.0.0.1:{port}/health"):
-                    break
-                time.sleep(0.2)
-            yield f"http://127.0.0.1:{port}"
-        finally:
-            server.terminate()
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("server", "model", "tokenizer"):
+    for name in ("llama_server", "gguf", "tokenizer"):
         parser.add_argument(name)
     parser.add_argument("--requests", type=int, default=8)
     options = parser.parse_args()
-    with tempfile.TemporaryFile("w+") as log:
-        with llama_server(options.server, options.model, log) as url:
+    with tempfile.TemporaryDirectory() as folder:
+        with llama_server(Lab(options, Path(folder))) as url:
             flags = dict(path=options.tokenizer, input_len=128, output_len=48, num_prompts=options.requests)
             row = load(url, batch_size=1, generation_kwargs='{"ignore_eos": true}', **flags)["rows"][0]
-        log.seek(0)
-        logged = TIMING.findall(log.read())[-2 * options.requests :]  # without the warm-up
+        (log,) = Path(folder).glob("server*.log")
+        logged = TIMING.findall(log.read_text())[-2 * options.requests :]  # without the warm-up
     if row["failed"]:
         raise SystemExit("\n".join(row["notes"]))
     read, written = ([(float(ms), int(n)) for kind, ms, n in logged if bool(kind) == side] for side in (True, False))
