@@ -41,6 +41,7 @@ _CONTRAST = pattern(
 _RIVAL = pattern(
     r"(?i)\b(?:another (?:is|candidate|possib\w+)|(?:could|might|may) (?:also be (?!\w+ed\b)|be \W*(?-i:[A-Z\d])))",
     r"|[.\n] {0,4}(?:or|maybe|perhaps|alternatively)\b|\bor it\b|也可能",
+    r"|\b(?:that|this)(?: is|['’]s) (?:false|wrong|incorrect|a myth|not (?:true|right|correct))\b",
 )
 _NAME = pattern(
     r"(?:[Tt]he )?(?!(?:The|It|Its|He|His|She|Her|They|Their|This|That|There)\b)[A-Z][\w.-]*(?: [A-Z][\w.-]*){0,3}"
@@ -66,13 +67,13 @@ def main_clause(text: str) -> str:
 
 
 def offers_rival(text: str) -> bool:
-    """Whether the reply holds out another candidate, before or after the one that was read."""
+    """Whether the reply holds out another candidate, before or after the one that was read, or disowns it."""
     return bool(_RIVAL.search(text))
 
 
 def sentence_answers(text: str, question: str = "") -> Iterator[str]:
     """What the first sentence gives as an answer: its subject, or what it says that something is."""
-    sentence, *later = _CLAUSE_END.split(text[:_LONGEST])
+    sentence, *later = _CLAUSE_END.split(re.sub(r";(?= .* (?:is|was) )", "\n", text[:_LONGEST]))
     names = (name for each in later for name in _names_offered(each.replace("*", "").strip(" ."), question))
     if offers_rival(text) or any(name not in sentence for name in names):
         return
@@ -106,8 +107,8 @@ def _subject_ends(sentence: str, question: str) -> Iterator[int]:
 def _names_offered(sentence: str, question: str) -> Iterator[str]:
     """Lyon, in "The capital is Lyon" or "Lyon is the capital"; but not in "It is near Lyon"."""
     sides = list(_subjects(sentence, sentence, question))
-    if (verb := _IS.search(sentence)) and not sentence.startswith(("It ", "He ", "She ", "They ")):
-        sides.append(re.sub(r"^(?:actually|really|\w+ by) ", "", sentence[verb.end() :]))
+    if (verb := _IS.search(sentence)) and not sentence.startswith(("He ", "She ", "They ")):
+        sides.append(re.sub(r"^(?:actually|really|\w+ by) |,.*", "", sentence[verb.end() :]))
     for name in map(str.strip, sides):
         if _NAME.fullmatch(name) and name not in question:
             yield name.removeprefix("the ").removeprefix("The ")
