@@ -56,9 +56,9 @@ def test_too_little_evidence_is_never_a_pass(bench, serve):
     text, result = compare(bench, whole, part, status=0)
     assert "PASS" not in text and result["decision"] is None
 
-    _, result = compare(bench, whole, whole, "--margin", 1, status=3)
-    enough = stored(bench, good, 200 + result["gate"]["more_questions"])
-    text, result = compare(bench, enough, enough, "--margin", 1, status=0)
+    _, result = compare(bench, whole, stored(bench, good, 200), "--margin", 1, status=3)
+    enough = [stored(bench, good, 200 + result["gate"]["more_questions"]) for _ in "AB"]
+    text, result = compare(bench, *enough, "--margin", 1, status=0)
     assert "PASS: B is shown to be no more than 1 point worse on quiz." in text and result["decision"] == "pass"
 
 

@@ -5,7 +5,7 @@ const BENCHMARKS = Object.entries(DATA.benchmarks);
 const DATASETS = BENCHMARKS.flatMap(([, datasets]) => datasets);
 const MOST_CACHED_PACKS = 48;
 const LONGEST_WHOLE_TITLE = 24;
-const BLANK_REFERENCES = /^\[''(, '')*\]$/; // the gold of a conversation that has none
+const BLANK_REFERENCES = /^\[(''|"")(, \1)*\]$/; // the gold of a conversation that has none
 
 const modelIndex = (name) => DATA.models.findIndex((model) => model.name === name);
 const modelLabel = (index) => h("span", { class: "model" }, swatch(seriesColor(index)), DATA.models[index].title);
