@@ -126,7 +126,7 @@ summarizer = dict(dataset_abbrs=["all"], summary_groups=[dict(name="all", subset
         ("opencompass.models", "TurboMindModel", "model['type'] = {}"),
         ("opencompass.openicl.icl_retriever", "MDLRetriever", "class Mine({}): pass"),
         ("ais_bench.benchmark.datasets.g_edit", "GEditDataset", "dataset['type'] = {}"),
-        ("ais_bench.benchmark.openicl.icl_prompt_template.icl_prompt_template_mm", "MMPromptTemplate", "{}('x')"),
+        ("ais_bench.benchmark.datasets.g_edit", "GEditEvaluator", "{}('x')"),
     ],
 )
 def test_a_component_that_we_lack_gets_one_line(bench, module, name, use):

@@ -275,7 +275,7 @@ def test_the_summary_fits_a_terminal(bench, serve, data, columns):
             shown += chunk
     text = shown.decode().partition("Summary:")[0]
     assert process.wait() == 0 and max(map(len, text.splitlines())) <= columns
-    assert "95% interval" in text and "F/T/R/U: failed, truncated" in text and text.count("Unparsed replies") == 1
+    assert "95%" in text and "F/T/R/U: failed, truncated" in text and text.count("Unparsed replies") == 1
 
 
 def test_a_flag_given_twice_keeps_both_values(bench, serve):

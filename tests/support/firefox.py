@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 
 import aiohttp
 
@@ -30,7 +31,8 @@ def in_firefox(page, script):
         with subprocess.Popen(words, stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True) as process:
             try:
                 address = next(found[0] for line in process.stderr if (found := re.search(r"ws://\S+", line)))
-                return asyncio.run(asyncio.wait_for(_evaluate(address, page, script), 120))
+                with ThreadPoolExecutor() as thread:  # Playwright may hold this thread's event loop
+                    return thread.submit(asyncio.run, asyncio.wait_for(_evaluate(address, page, script), 120)).result()
             finally:
                 process.kill()
 
