@@ -316,9 +316,10 @@ def test_a_plugins_postprocessor_is_found_and_own_examples_get_a_warning(bench, 
     assert "2 of 3 questions are among their own examples" in done.stderr
 
 
-def test_a_placeholder_with_no_column_gets_a_warning(bench, serve):
+def test_a_placeholder_with_no_column_is_refused(bench, serve):
     typo = "reader_cfg['input_columns'] = ['questoin']\ninfer_cfg['prompt_template']['template'] = '{idx} {questoin}'"
-    assert "{questoin} is sent unfilled. Did you mean `question`?" in bench(quiz(bench, serve(), 1, typo)).stderr
+    done = bench(quiz(bench, serve(), 1, typo), status=2)
+    assert "{questoin} would be sent unfilled. Did you mean `question`?" in done.stderr
 
 
 def test_a_plugin_loads_only_for_an_unknown_name_and_shows_where_it_fails(bench, serve):

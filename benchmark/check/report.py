@@ -97,8 +97,9 @@ def _console_lines(summary: CheckSummary) -> Iterator[str]:
     for role, side in summary.sides():
         yield f"{role}: {side}"
     yield ""
+    width = max([8, *(len(each.status) for each in summary.checks)])
     for each in summary.checks:
-        yield f"{each.name:<10} {each.status:<8} {each.evidence}"
+        yield f"{each.name:<10} {each.status:<{width}} {each.evidence}"
         if each.fix:
             yield f"    Fix: {each.fix}"
     yield from ("", summary.conclusion)

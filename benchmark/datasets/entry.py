@@ -197,7 +197,7 @@ def _check_prompts(dataset: BaseDataset, prompter: Prompter, inferencer: BaseInf
     for name in dataset.reader.input_columns:
         if name in placeholders and name not in prompter.row(0):
             hint = suggestion(name, dataset.test.column_names)
-            log.warning("`%s` has no column `%s`, so {%s} is sent unfilled.%s", dataset.abbr, name, name, hint)
+            raise ConfigError(f"It has no column `{name}`, so {{{name}}} would be sent unfilled.{hint}")
     if leaked := prompter.given_away():
         cause = f"{leaked:,} of {len(dataset.test):,} questions are among their own examples, with the answer shown"
         log.warning("`%s`: %s. That inflates the score: take the examples from other rows.", dataset.abbr, cause)

@@ -11,7 +11,7 @@ from ...core.errors import ConfigError
 from ...core.redaction import log
 
 Count = Annotated[int, Meta(ge=1)]
-Shard = Annotated[float, Meta(ge=0, le=1)]
+Share = Annotated[float, Meta(ge=0, le=1)]
 _ONLY_FOR_SAMPLING = ("temperature", "top_k", "top_p", "min_p")
 _WITHOUT_EFFECT = ("pad_token_id", "use_cache", "return_dict_in_generate", "output_scores", "output_logits")
 _DTYPES = ("auto", "float32", "float", "float16", "half", "bfloat16", "float64", "double")
@@ -23,8 +23,8 @@ class Sampling(Struct, frozen=True):
     do_sample: bool = False
     temperature: Annotated[float, Meta(ge=0)] | None = None
     top_k: int | None = None
-    top_p: Shard | None = None
-    min_p: Shard | None = None
+    top_p: Share | None = None
+    min_p: Share | None = None
     repetition_penalty: Annotated[float, Meta(gt=0)] | None = None
     seed: int | None = None
     ignore_eos: bool = False
