@@ -92,10 +92,10 @@ def mmlu(server, data):
 
 
 def long_replies(server, data):
+    words = [*CHAT, "--datasets", "aime2024", "--data-dir", data, "--batch-size", 32]
     with yardstick(server, tokens=30_000) as url:
-        words = [*CHAT, "--datasets", "aime2024", "--url", url, "--data-dir", data, "--batch-size", 32]
         for repeats in (8, 64):
-            wall, _, memory = timed(*words, "--repeats", repeats)
+            wall, _, memory = timed(*words, "--url", url, "--repeats", repeats)
             stored = sum(path.stat().st_size for path in last_run().glob("predictions/*/*.jsonl")) / 2**20
             print(f"AIME x {repeats}, {stored:.0f} MB of replies: {wall:.1f} s, {memory:.0f} MB")
     with yardstick(server, tokens=30_000) as url:

@@ -68,6 +68,7 @@ def write_config(subjects, **keys):
 def ours(subjects, url, work):
     model = dict(attr="service", abbr="m", model="yardstick", path="", stream=work.stream, max_out_len=32768)
     model |= dict(host_ip="127.0.0.1", host_port=int(url.rpartition(":")[2]), batch_size=work.concurrency)
+    model["generation_kwargs"] = {}  # AISBench needs the key
     keys = dict(model_class="VLLMCustomAPIChat", postprocessors="utils.postprocess.text_postprocessors")
     words = write_config(subjects, package="ais_bench.benchmark", model=model, **keys)
     with open("race.py", "a") as config:
