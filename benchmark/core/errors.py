@@ -47,7 +47,8 @@ def check_keys(given: Iterable[str], known: Iterable[str], where: str) -> None:
 
 
 def missing_extra(what: str, extra: str) -> ConfigError:
-    return ConfigError(f"{what} needs the `{extra}` extra. In the project folder, run: pip install '.[{extra}]'")
+    needs = f"the `{extra}` extra" + (", on Python 3.11 or later" if extra in ("mcp", "ray") else "")
+    return ConfigError(f"{what} needs {needs}. In the project folder, run: pip install '.[{extra}]'")
 
 
 def user_location(error: BaseException) -> str | None:
