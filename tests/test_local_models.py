@@ -85,6 +85,20 @@ datasets = [
     assert [line["prediction"] for line in run.predictions("written")] == wanted
 
 
+@pytest.mark.parametrize("others", ["", "no_repeat_ngram_size=7"], ids=["batched", "by transformers"])
+def test_each_benchmark_is_sampled_as_its_protocol_says(bench, folder, others):
+    def ask(model_keys="", temperature=None):
+        then = f"model['generation_kwargs'] = dict(seed=7, {model_keys}{others})\n"
+        then += "for n, row in enumerate(rows): row['category'] = 'cold' if n < 2 else 'hot'\n"
+        then += f"infer_cfg['sampling'] = dict(temperature={temperature})" if temperature else ""
+        return replies(bench(local_quiz(bench, folder, 4, then)))
+
+    greedy, sampled = ask(), ask("temperature=1.5, ")
+    assert not set(greedy) & set(sampled)
+    assert ask(temperature=dict(cold=0, hot=1.5)) == greedy[:2] + sampled[2:]
+    assert ask("do_sample=False, ", temperature=1.5) == greedy
+
+
 def test_resume_and_replicas_give_the_same_samples_until_the_weights_change(bench, folder):
     path = shutil.copytree(folder, bench.folder / "model")
     config = local_quiz(bench, path, then="model['generation_kwargs'] = dict(seed=7)")

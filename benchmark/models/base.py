@@ -106,6 +106,10 @@ class Model:
         """How many requests the backend wants at once; None to find that out while running."""
         return batch_size
 
+    def usable_sampling(self, values: dict[str, Any]) -> dict[str, Any]:
+        """Those of a benchmark's sampling values that a request to this model can carry."""
+        return values if self.takes_parameters else {}
+
     def sampling(self, repeat: int) -> dict[str, Any]:
         """The sampling values of one repeat. Seeds are spread, since servers also use seed + 1."""
         if not repeat or (seed := self.generation_kwargs.get("seed")) is None:

@@ -77,11 +77,10 @@ class Job:
         return (self.dataset.cfg.get("infer_cfg") or {}).get("sampling") or {}
 
     def use_sampling(self, values: Any, as_they_are: bool = False) -> None:
-        """Send these with every question, unless the user has set them. A local model keeps its own."""
-        self.sampling: dict[str, Any] = values if as_they_are else left_to_the_protocol(values, self.model)
-        self.unsent_sampling: dict[str, Any] = {}
-        if not self.model.model.takes_parameters:
-            self.sampling, self.unsent_sampling = {}, self.sampling
+        """Send these with every question, unless the user has set them."""
+        wanted = values if as_they_are else left_to_the_protocol(values, self.model)
+        self.sampling = self.model.model.usable_sampling(wanted)
+        self.unsent_sampling = {key: value for key, value in wanted.items() if key not in self.sampling}
         self._last = self._last_prepared = None
 
     @cached_property
@@ -97,8 +96,9 @@ class Job:
             asked = self.question(0, 0)
             if asked and offers_tools(asked[0].request()):
                 require_tools(self.model.model)
-            if asked and asked[0].parameters and not self.model.model.takes_parameters:
-                raise ConfigError(f"Its requests set `{next(iter(asked[0].parameters))}`, which needs a served model.")
+            others = [key for key in asked[0].parameters or () if key not in self.sampling] if asked else []
+            if others and not self.model.model.takes_parameters:
+                raise ConfigError(f"Its requests set `{others[0]}`, which needs a served model.")
             if asked and (system := self.prompter.system_prompt) and system not in prompt_text(asked[0].prompt):
                 raise ConfigError("Its inferencer writes its own prompts, with no place for --system-prompt.")
             if too_large := [k for k in self.dataset.k if k > self.repeats]:

@@ -134,10 +134,9 @@ def make_plan(config: Config, options: Options, stored: Manifest | None = None) 
 
 
 def _warn_of_unsent_sampling(jobs: list[Job]) -> None:
-    """A local model is greedy unless it is told otherwise, so only a temperature above 0 is missed."""
-    for owner, values in {
-        job.owner: job.unsent_sampling for job in jobs if job.unsent_sampling.get("temperature")
-    }.items():
+    """A user's class with its own `generate` cannot be given a benchmark's temperature."""
+    unsent = {job.owner: job.unsent_sampling for job in jobs if job.unsent_sampling.get("temperature")}
+    for owner, values in unsent.items():
         message = (
             "%s decodes by its own settings. The benchmark's protocol samples with %s; --generation-kwargs sets that."
         )

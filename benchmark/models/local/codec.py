@@ -67,8 +67,19 @@ class Codec:
             limit = min(limit, self.context - len(tokens))
         entropy = os.urandom(16) if ask.seed is None else f"{ask.seed}/{tokens}".encode()
         seed = int.from_bytes(hashlib.sha256(entropy).digest()[:7], "big")
-        stops, opening = (*request.stop, *settings.stop_words), _OPEN * self._opens_thought(text, request.prompt)
-        return Generation(ask.number, tokens, len(tokens), limit, seed, stops, opening, bool(opening), excess)
+        thinking = self._opens_thought(text, request.prompt)
+        return Generation(
+            ask.number,
+            tokens,
+            start=len(tokens),
+            limit=limit,
+            seed=seed,
+            stops=(*request.stop, *settings.stop_words),
+            opening=_OPEN if thinking else "",
+            thinking=thinking,
+            dropped=excess,
+            protocol=tuple((request.parameters or {}).items()),
+        )
 
     def _opens_thought(self, text: str, prompt: Prompt) -> bool:
         """A tag that the question merely mentions opens nothing."""

@@ -18,7 +18,7 @@ from ...core.replies import Request
 from ..base import Backend, Model
 from .checkpoint import contents_hash
 from .replicas import Replicas
-from .settings import PLACEMENT, Settings, dtype_name, split_generation_kwargs
+from .settings import ONLY_FOR_SAMPLING, PLACEMENT, Settings, dtype_name, split_generation_kwargs
 
 _BATCHES_IN_WINDOW = 4  # to choose among: the more, the better a batch's prompts fit together
 _LARGEST_AUTO_BATCH = 64
@@ -143,6 +143,12 @@ class _Transformers(Model):
         if request.continuations:
             return {"prompt": request.prompt, "continuations": request.continuations}
         return super().preview(request)
+
+    def usable_sampling(self, values: dict[str, Any]) -> dict[str, Any]:
+        """Greedy decoding is the default, and needs no asking for."""
+        if not (values.get("temperature") or self.settings.sampling.do_sample):
+            return {}
+        return {key: value for key, value in values.items() if key in ONLY_FOR_SAMPLING}
 
     def concurrency(self, batch_size: int | None) -> int:
         return _BATCHES_IN_WINDOW * (batch_size or _LARGEST_AUTO_BATCH) * self._replicas

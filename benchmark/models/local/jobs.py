@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 Tokens = list[int]
+ProtocolSampling = tuple[tuple[str, float], ...]  # the values that a request's benchmark fixes, by name
 
 
 @dataclass(eq=False)
@@ -29,6 +30,7 @@ class Generation:
     opening: str = ""  # the tag of a thought that the prompt has opened
     thinking: bool = False
     dropped: int = 0
+    protocol: ProtocolSampling = ()
     finish_reason: str | None = None
     seen: set[int] = field(default_factory=set)  # kept only for a repetition penalty
 

@@ -95,10 +95,11 @@ class PaddedEngine:
 
     def _delegate(self, row: Generation, emit: Emit) -> None:
         """transformers chooses the tokens. It has one random generator, so it gets one row at a time."""
-        sampling = self._sampler.sampling
-        values = self._sampler.values
-        options = dict(values) if sampling.do_sample else {"repetition_penalty": values["repetition_penalty"]}
-        options |= {"do_sample": sampling.do_sample, "min_new_tokens": sampling.min_new_tokens or None}
+        sampling, decoding = self._sampler.sampling, self._sampler.decoding(row)
+        options = {
+            key: value for key, value in decoding.values.items() if decoding.draws or key == "repetition_penalty"
+        }
+        options |= {"do_sample": decoding.draws, "min_new_tokens": sampling.min_new_tokens or None}
         options["eos_token_id"] = None if sampling.ignore_eos else self._sampler.end_tokens or None
         torch.manual_seed(row.seed)
         tokens = self._generate([row.tokens], row.limit, **options | self._other_kwargs)[0, row.start :].tolist()

@@ -12,7 +12,7 @@ from ...core.redaction import log
 
 Count = Annotated[int, Meta(ge=1)]
 Share = Annotated[float, Meta(ge=0, le=1)]
-_ONLY_FOR_SAMPLING = ("temperature", "top_k", "top_p", "min_p")
+ONLY_FOR_SAMPLING = ("temperature", "top_k", "top_p", "min_p")
 _WITHOUT_EFFECT = ("pad_token_id", "use_cache", "return_dict_in_generate", "output_scores", "output_logits")
 _DTYPES = ("auto", "float32", "float", "float16", "half", "bfloat16", "float64", "double")
 
@@ -67,7 +67,7 @@ def split_generation_kwargs(given: dict[str, Any]) -> tuple[Sampling, dict[str, 
     if "max_length" in others:
         raise ConfigError("In place of `max_length` in `generation_kwargs`, set `max_out_len` or `max_seq_len`.")
     ours = {key: others.pop(key) for key in Sampling.__struct_fields__ if key in others}
-    asked = [key for key in _ONLY_FOR_SAMPLING if key in ours]
+    asked = [key for key in ONLY_FOR_SAMPLING if key in ours]
     if ours.get("temperature") == 0:
         ours["do_sample"] = False
     elif asked and not ours.get("do_sample"):
