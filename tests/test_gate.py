@@ -129,7 +129,9 @@ def test_a_failing_run_stops_early_repeats_its_verdict_and_can_be_finished(bench
     assert row["questions"] <= asked < 200 and f"saved {1000 - asked} of 1,000 requests" in run.stdout
     assert row["partial"].startswith("a sample of") and row["failed"] == 0 and gate["stopped_early"]
     assert "FAIL: " in run.stdout and len(run.predictions()) == asked
-    assert "lean towards the verdict" in run.stdout and "On all of them, expect" not in run.stdout
+    assert (
+        row["ci95"] is None and "leans towards the verdict" in run.stdout and "On all of them, expect" not in run.stdout
+    )
     for words in (["--margin", 1], []):
         assert compare(bench, reference, run.folder, *words, status=1)[1]["gate"] == gate
     assert "Finish the run" in compare(bench, reference, run.folder, "--margin", 25, status=3)[0]

@@ -5,6 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+from msgspec import structs
+
+from ..core.grades import Result
 from ..store.manifest import Manifest, Selected
 from .groups import find_metric
 from .summary import Summary
@@ -41,13 +44,20 @@ def mark_samples(summary: Summary, manifest: Manifest) -> None:
             metric = find_metric(result, None) if result and result.complete else None
             if not (manifest.at_random and metric and metric.ci95):
                 continue
-            if manifest.early_stop:  # the scores chose the sample's size, so its interval predicts nothing
+            if manifest.early_stop:
                 summary.notes.append(
                     f"{title} on {row}: {metric.value:.2f} on the {size} before the stop. "
-                    "That score and its interval lean towards the verdict."
+                    "It leans towards the verdict, so it has no interval."
                 )
             else:
                 summary.notes.append(
                     f"{title} on {row}: {metric.value:.2f} on a random sample of {size}. "
                     f"On all of them, expect {metric.ci95[0]:.1f} to {metric.ci95[1]:.1f} (95% interval)."
                 )
+    if manifest.early_stop:
+        summary.results = {key: _without_intervals(result) for key, result in summary.results.items()}
+
+
+def _without_intervals(result: Result) -> Result:
+    """An interval for a fixed number of questions does not hold when the scores chose that number."""
+    return structs.replace(result, metrics=[structs.replace(metric, ci95=None) for metric in result.metrics])
