@@ -102,6 +102,15 @@ def test_a_pickle_runs_nothing_and_unreadable_tests_are_no_wrong_answer(bench, s
     assert "their pickle holds more than a text" in run.output and not target.exists()
 
 
+@sandboxed
+@pytest.mark.parametrize(("held", "partial"), [(175, None), (170, "2 of 7 questions")])
+def test_a_window_of_a_partial_copy_is_partial(bench, serve, held, partial):
+    write(bench, *[[]] * 5, [problem(n, day="2025-03-01" if n < 2 else "2025-01-05") for n in range(held)])
+    window = ("datasets.0.release_version=v6", "datasets.0.start_date=2025-02-01")
+    run = ask(bench, serve(), "livecodebench", "data", "--cfg-options", *window)
+    assert run.summary["rows"][0]["partial"] == partial
+
+
 def test_releases_and_the_date_window(bench, serve):
     days = ["2024-07-31", "2024-08-01", "2024-10-10", "2025-01-31", "2025-02-01", "2025-03-01"]
     write(bench, *([problem(n, day=day)] for n, day in enumerate(days)), folder="code_generation_lite")

@@ -14,7 +14,7 @@ import msgspec
 from msgspec import Struct, structs
 
 from ...core.errors import ConfigError
-from ...core.redaction import log
+from ...core.grades import Row
 from ...core.registry import LOAD_DATASET
 from ..base import Benchmark, Rows
 from ..card import Card
@@ -45,6 +45,12 @@ class _Problem(Struct):
     question_title: str = ""
     platform: str = ""
     difficulty: str = ""
+
+
+class _Window(list[Row]):
+    """The problems between two dates."""
+
+    left_out = 0  # those that are known to lie outside
 
 
 def _file_name(release: int) -> str:
@@ -92,22 +98,23 @@ class LCBCodeGenerationDataset(Benchmark):
         names = list(map(_file_name, releases))
         held = [place] if place.is_file() else [place / name for name in names if (place / name).is_file()]
         rows = [row for file in held or [first_file(place, *names)] for row in _rows(file)]
-        if (start_date or end_date) and len(rows) < (whole := _size(release_version)):
-            log.warning("%s has %d of the release's %d problems: the window may be partial.", place, len(rows), whole)
         days = [row["contest_date"] for row in rows]
-        inside = [
+        inside = _Window(
             row
             for row in rows
             if first <= row["contest_date"] <= last and not (row["contest_date"] == last and row["after_midnight"])
-        ]
+        )
         if rows and not inside:
             raise ConfigError(f"No problem is inside the date window. These run from {min(days)} to {max(days)}.")
+        inside.left_out = len(rows) - len(inside)
         return inside
 
     def full_size(self) -> int | None:
-        if self.keys.get("start_date") or self.keys.get("end_date"):
-            return None
-        return _size(self.keys.get("release_version", "release_v6"))
+        """A problem that the local copy lacks may lie inside the window, so it makes the score partial."""
+        whole = _size(self.keys.get("release_version", "release_v6"))
+        if isinstance(self.dataset, _Window):
+            return whole - self.dataset.left_out
+        return None if self.keys.get("start_date") or self.keys.get("end_date") else whole
 
 
 def _size(version: str) -> int:
@@ -156,7 +163,7 @@ def _rows(file: Path) -> Rows:
 def _lines(file: Path) -> Iterator[tuple[int, bytes]]:
     try:
         with file.open("rb", buffering=1 << 20) as lines:
-            offset = lines.seek(len(codecs.BOM_UTF8) * (lines.read(3) == codecs.BOM_UTF8))
+            offset = lines.seek(3 if lines.read(3) == codecs.BOM_UTF8 else 0)
             for line in lines:
                 yield offset, line
                 offset += len(line)
