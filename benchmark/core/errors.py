@@ -46,8 +46,8 @@ def check_keys(given: Iterable[str], known: Iterable[str], where: str) -> None:
             raise ConfigError(f"Unknown key `{key}` in {where}.{hint}")
 
 
-def missing_extra(what: str, extra: str) -> ConfigError:
-    needs = f"the `{extra}` extra" + (", on Python 3.11 or later" if extra in ("mcp", "ray") else "")
+def missing_extra(what: str, extra: str, least_python: str = "") -> ConfigError:
+    needs = f"the `{extra}` extra" + (f", on Python {least_python} or later" if least_python else "")
     return ConfigError(f"{what} needs {needs}. In the project folder, run: pip install '.[{extra}]'")
 
 

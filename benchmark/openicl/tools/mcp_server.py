@@ -39,7 +39,7 @@ class MCPToolbox(Toolbox):
         if bool(address.command) == bool(address.url):
             raise ConfigError("An MCP server in `tools` needs either a `command` or a `url`.")
         if not find_spec("mcp"):
-            raise missing_extra("An MCP server", "mcp")
+            raise missing_extra("An MCP server", "mcp", least_python="3.11")
         self._name = address.command or redacted_url(address.url)
         if address.command:
             self.has_state, self.max_episodes = True, _MOST_PROCESSES

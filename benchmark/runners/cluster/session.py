@@ -41,7 +41,7 @@ def loopback_only() -> Iterator[None]:
 def session() -> Iterator[None]:
     """A session that the calling program has opened is used, and left open."""
     if not find_spec("ray"):
-        raise missing_extra("--runner ray", "ray")
+        raise missing_extra("--runner ray", "ray", least_python="3.11")
     import ray
 
     if ray.is_initialized():
