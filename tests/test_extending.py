@@ -314,6 +314,9 @@ def test_a_plugins_postprocessor_is_found_and_own_examples_get_a_warning(bench, 
     done = bench(quiz(bench, serve(), 3, USES_PARTS + fixed), env=env)
     assert done.row()["value"] == 100
     assert "2 of 3 questions are among their own examples" in done.stderr
+    assert "2 of 3 questions saw their own answer" in " ".join(done.summary["notes"])
+    apart = bench(quiz(bench, serve(), 3, USES_PARTS + fixed + "\nreader_cfg['test_range'] = '[2:]'"), env=env)
+    assert apart.row()["questions"] == 1 and "their own" not in apart.output
 
 
 def test_a_placeholder_with_no_column_is_refused(bench, serve):

@@ -115,6 +115,7 @@ class Result(Struct, frozen=True, kw_only=True):
     max_out_len: int | None = None
     identical_repeats: bool = False
     one_reply: bool = False  # every question got the same
+    own_examples: int = 0  # questions whose prompt showed their own answer, as an example
     answered_by: list[str] = []  # the names in the replies; else the name that was asked for
     system_fingerprints: list[str] = []
     confidential: bool = False  # its questions must not be published

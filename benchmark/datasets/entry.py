@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..config.describe import digest, revised
-from ..core.errors import ConfigError, check_keys, suggestion, user_code
+from ..core.errors import ConfigError, check_keys, user_code
 from ..core.grades import Row
 from ..core.introspection import is_ours
 from ..core.redaction import log
@@ -17,6 +17,7 @@ from ..grading.extracted import SECOND_OPINIONS
 from ..grading.reasoning import thought_apart
 from ..openicl.icl_evaluator import BaseEvaluator, SampleEvaluator
 from ..openicl.icl_inferencer import BaseInferencer, GenInferencer
+from ..openicl.placeholders import check_any_filled, check_inputs
 from ..openicl.prompter import Prompter
 from .base import BaseDataset
 
@@ -186,18 +187,11 @@ def _build(cfg: dict[str, Any]) -> DatasetEntry:
 
 
 def _check_prompts(dataset: BaseDataset, prompter: Prompter, inferencer: BaseInferencer) -> None:
-    placeholders = prompter.template.columns
-    prompter.check_placeholders(prompter.row(0))
-    named = sorted(filter(str.isidentifier, placeholders))
-    is_known = type(inferencer) is GenInferencer and prompter.template.placeholders is not None
-    if is_known and placeholders.isdisjoint(prompter.row(0)) and (named or dataset.reader.available > 1):
-        columns = ", ".join(dataset.test.column_names)
-        cause = f"no column is called `{named[0]}`, only" if named else "it has no {placeholder} for any of"
-        raise ConfigError(f"Its prompt would be the same for every row: {cause}: {columns}.")
-    for name in dataset.reader.input_columns:
-        if name in placeholders and name not in prompter.row(0):
-            hint = suggestion(name, dataset.test.column_names)
-            raise ConfigError(f"It has no column `{name}`, so {{{name}}} would be sent unfilled.{hint}")
-    if leaked := prompter.given_away():
+    row, placeholders = prompter.row(0), prompter.template.columns
+    prompter.check_placeholders(row)
+    if type(inferencer) is GenInferencer and prompter.template.placeholders is not None:
+        check_any_filled(placeholders, row, dataset.test.column_names, dataset.reader.available)
+    check_inputs(placeholders.intersection(dataset.reader.input_columns), row)
+    if leaked := len(prompter.given_away):
         cause = f"{leaked:,} of {len(dataset.test):,} questions are among their own examples, with the answer shown"
         log.warning("`%s`: %s. That inflates the score: take the examples from other rows.", dataset.abbr, cause)

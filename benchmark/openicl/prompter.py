@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 from ..core.errors import ConfigError, user_code
@@ -46,13 +47,14 @@ class Prompter:
                 raise ConfigError(f"The retriever chose row {beyond}, but the train split has {size} rows.")
         self._last: tuple[Sequence[int] | None, Dialogue] = (None, "")
 
-    def given_away(self) -> int:
-        """How many rows are among their own examples."""
-        return sum(
-            any(self.reader.test.same_row(position, self.reader.train, int(shown)) for shown in ids)
+    @cached_property
+    def given_away(self) -> set[int]:
+        """The rows that are among their own examples."""
+        return {
+            position
             for position, ids in enumerate(self.example_ids)
-            if len(ids)
-        )
+            if len(ids) and any(self.reader.test.same_row(position, self.reader.train, int(shown)) for shown in ids)
+        }
 
     def check_placeholders(self, row: Row) -> None:
         """Refuses a misspelt name in either template."""

@@ -41,6 +41,10 @@ def notes(summary: Summary) -> Iterator[str]:
             yield f"{title} on {_names(unscored)}: no score, because every sample was rejected."
         if identical := [result.dataset for result in results if result.identical_repeats and result.questions > 2]:
             yield f"{title} on {_names(identical)}: all repeats are identical. Is the temperature 0, or ignored?"
+        if leaking := [result for result in results if result.own_examples]:
+            leaked, asked = sum(r.own_examples for r in leaking), sum(r.questions for r in leaking)
+            cause = f"{leaked:,} of {asked:,} questions saw their own answer among the examples"
+            yield f"{title} on {_names([r.dataset for r in leaking])}: {cause}, which inflates the score."
         if len({result.settings for result in results if result.settings and not result.user_model}) > 1:
             yield f"{title}: these datasets were answered under different model settings; run.json has them."
         for user in dict.fromkeys(result.user_model for result in results if result.user_model):

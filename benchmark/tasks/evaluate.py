@@ -77,6 +77,7 @@ class OpenICLEvalTask:
             benchmark_questions=full_size if full_size > len(self.job.ids) else None,
             question_set=self._asked.hexdigest()[:12] if full_size > len(self.job.ids) else None,
             identical_repeats=self.job.repeats > 1 and not self._repeats_differ and result.complete,
+            own_examples=sum(id in self.job.prompter.given_away for id in self.job.ids),
             one_reply=self._got_one_reply(result.counts),
             parts=[
                 structs.replace(
