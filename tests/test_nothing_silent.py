@@ -184,3 +184,10 @@ def test_a_command_that_is_added_to_a_runs_own_names_what_it_does_not_use(bench,
 def test_a_load_test_refuses_the_config_key_sample(bench, serve):
     config = quiz(bench, server := serve(), 4, "sample = 2")
     assert "`sample`" in bench(config, "--mode", "perf", status=2).stderr and not server.asked
+
+
+def test_the_estimated_cost_counts_the_tools(bench, serve):
+    tool = dict(type="function", function=dict(name="f", description="x" * 40_000, parameters=dict(type="object")))
+    path = bench.write("rows.jsonl", json.dumps(dict(question="Q?", tools=[tool], answer="A")))
+    words = ("--url", serve().url, "--custom-dataset-path", path, "--cfg-options", "models.prices={'input': 100}")
+    assert "estimated cost 1.0" in bench(*words, "--dry-run").stdout

@@ -9,7 +9,6 @@ from ..core.replies import Usage
 
 PriceKind = Literal["input", "cached_input", "output"]
 Prices = Mapping[PriceKind, float]
-BYTES_PER_TOKEN = 4  # for estimates
 
 
 def cost(usage: Usage, prices: Prices) -> float:

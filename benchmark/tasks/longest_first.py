@@ -7,13 +7,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from statistics import fmean
 
+from ..models.estimates import CHARACTERS_PER_TOKEN
 from .job import Job, Sample
 
 Lengths = Mapping[tuple[Job, int], float]  # of an earlier run's replies, in tokens, by job and row
 _Key = tuple[Job, int]
 # Only the end of a run can leave the server idle. Before it, a question's samples stay together, and share a prefill.
 _REORDERED = 8192
-_CHARACTERS_PER_TOKEN = 4
 
 
 def longest_first(samples: Iterable[Sample], known: Lengths) -> Iterator[Sample]:
@@ -42,7 +42,7 @@ class _Tail:
 
     def _measure(self, job: Job, id: int, repeat: int) -> None:
         if self._waiting.get((job, id)) and (line := job.answers.read(id, repeat)):
-            tokens = line.output_tokens or (len(line.reasoning) + len(str(line.prediction))) / _CHARACTERS_PER_TOKEN
+            tokens = line.output_tokens or (len(line.reasoning) + len(str(line.prediction))) / CHARACTERS_PER_TOKEN
             self._lengths.setdefault((job, id), []).append(tokens)
 
     def in_order(self) -> Iterator[Sample]:

@@ -8,16 +8,14 @@ import re
 from typing import Any
 
 from ..config.describe import as_data
-from ..core.messages import as_messages
 from ..core.redaction import redacted
-from ..core.replies import Request
+from ..models.estimates import BYTES_PER_TOKEN, request_bytes
 from ..models.protocols.service import ServiceModel
 from ..summarizers.tables import as_text
 from ..tasks.job import Job
 from .command import CommandResult
 from .plan import Plan
 
-_BYTES_PER_TOKEN = 4
 _BASE64 = re.compile(r'(?:(?<=;base64,)|(?<="data": "))[A-Za-z0-9+/=]{100,}')
 
 
@@ -27,7 +25,8 @@ def describe_plan(plan: Plan) -> CommandResult:
         names = [job.abbr + (f"[{ids.start}:{ids.stop}]" if len(ids) < job.size else "") for job, ids in task.shards]
         grid.append([str(number), task.model.abbr, ", ".join(names), f"{task.size:,}"])
     total = sum(task.size for task in plan.tasks)
-    lines = [as_text(grid), "", f"{total:,} requests in {len(plan.tasks)} task(s). Nothing was sent."]
+    tasks = "1 task" if len(plan.tasks) == 1 else f"{len(plan.tasks)} tasks"
+    lines = [as_text(grid), "", f"{total:,} requests in {tasks}. Nothing was sent."]
     if plan.judges:
         lines.append(f"The judge gets up to {sum(job.total for job in plan.judges):,} answers.")
     lines += [_cost(plan.jobs_of(model)) for model in plan.models if model.policy.prices]
@@ -54,22 +53,15 @@ def _cost(jobs: list[Job]) -> str:
     for job in jobs:
         for id in job.ids:
             request = (question := job.render(id)[0]).request()
-            fitted = job.inferencer.expected_tokens(question) * _BYTES_PER_TOKEN if job.inferencer.fits_prompts else 0
-            prompt_bytes += (fitted or _size(request)) * job.repeats
+            fitted = job.inferencer.expected_tokens(question) * BYTES_PER_TOKEN if job.inferencer.fits_prompts else 0
+            prompt_bytes += (fitted or request_bytes(request)) * job.repeats
             if not request.continuations:
                 replies += job.repeats
                 most_output += (request.max_out_len or math.inf) * job.repeats
-    prompts, per_token = prompt_bytes / _BYTES_PER_TOKEN * prices.get("input", 0) / 1e6, prices.get("output", 0) / 1e6
-    text = f"{jobs[0].owner}: estimated cost {prompts:,.4f} for the prompts (at {_BYTES_PER_TOKEN} bytes a token)"
+    prompts, per_token = prompt_bytes / BYTES_PER_TOKEN * prices.get("input", 0) / 1e6, prices.get("output", 0) / 1e6
+    text = f"{jobs[0].owner}: estimated cost {prompts:,.4f} for the prompts (at {BYTES_PER_TOKEN} bytes a token)"
     if replies:
         text += f", plus {replies * per_token * 1000:,.4f} for each 1,000 tokens of mean reply length"
     if 0 < most_output < math.inf:
         text += f"; {prompts + most_output * per_token:,.4f} in all if every reply reaches the output limit"
     return text + "."
-
-
-def _size(request: Request) -> int:
-    """In UTF-8, where a token of Chinese is about as long as one of English."""
-    prompt = "".join(message.text for message in as_messages(request.prompt))
-    texts = [prompt + continuation for continuation in request.continuations]
-    return len("".join([prompt, *texts]).encode(errors="replace"))

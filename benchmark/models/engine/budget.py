@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import asyncio
 
-from ...core.messages import prompt_text
 from ...core.replies import Reply, Request, Usage
-from ..prices import BYTES_PER_TOKEN, Prices, cost
+from ..estimates import ASSUMED_OUTPUT_LIMIT, BYTES_PER_TOKEN, FEWEST_BYTES_PER_TOKEN, request_bytes
+from ..prices import Prices, cost
 from .faults import Cause, Fault
 
-_FEWEST_BYTES_PER_TOKEN, _TEMPLATE_TOKENS = 2, 64
-_ASSUMED_OUTPUT_LIMIT = 32_768
+_TEMPLATE_TOKENS = 64
 
 
 class Budget:
@@ -51,9 +50,9 @@ class Account:
 
     async def hold(self, request: Request) -> float:
         """With no output limit, a lone request is taken to be no longer than the longest so far."""
-        read = max(self._most_read, _prompt_bytes(request) // _FEWEST_BYTES_PER_TOKEN + _TEMPLATE_TOKENS)
+        read = max(self._most_read, request_bytes(request) // FEWEST_BYTES_PER_TOKEN + _TEMPLATE_TOKENS)
         limit = 1 if request.continuations else request.max_out_len
-        most = cost(Usage(read, max(limit or _ASSUMED_OUTPUT_LIMIT, self._most_written)), self._prices)
+        most = cost(Usage(read, max(limit or ASSUMED_OUTPUT_LIMIT, self._most_written)), self._prices)
         least = cost(Usage(read, max(limit or 0, self._most_written)), self._prices)
         await self._budget.hold(most, least)
         return most
@@ -62,16 +61,9 @@ class Account:
         """A reply that the service did not count is charged by its length."""
         paid = 0.0
         if reply:
-            read = reply.usage.input_tokens or _prompt_bytes(request) // BYTES_PER_TOKEN
+            read = reply.usage.input_tokens or request_bytes(request) // BYTES_PER_TOKEN
             written = round(reply.estimated_tokens)
             self._most_read, self._most_written = max(self._most_read, read), max(self._most_written, written)
             paid = cost(Usage(read, written, reply.usage.cached_tokens), self._prices)
         self.paid += paid
         self._budget.settle(held, paid)
-
-
-def _prompt_bytes(request: Request) -> int:
-    """A likelihood request sends its prompt once for each option, and once alone."""
-    prompt = prompt_text(request.prompt)
-    texts = [prompt, str(request.parameters or ""), *(prompt + each for each in request.continuations)]
-    return len("".join(texts).encode(errors="replace"))

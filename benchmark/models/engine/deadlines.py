@@ -9,12 +9,12 @@ from __future__ import annotations
 
 from ...core.messages import Prompt, images_of, text_size
 from ...core.replies import Reply, Timing
+from ..estimates import ASSUMED_OUTPUT_LIMIT
 
 _LEAST_SECONDS = 30
 _FIRST_REPLY_SECONDS = 600
 _MID_STREAM_SECONDS = 300
 _SLOWEST_TOKEN_SECONDS = 1.0
-_ASSUMED_OUTPUT_LIMIT = 32_768
 _LONGEST_SECONDS = 24 * 3600  # for a reply that trickles for ever
 _SLOWEST_PREFILL_SECONDS = 0.02  # for each token, as on a CPU
 _SHORT_PROMPT = _LARGEST_IMAGE = 4096  # tokens
@@ -50,7 +50,7 @@ class Deadlines:
             return True
         if self._timeout:
             return False
-        tokens = max_out_len or _ASSUMED_OUTPUT_LIMIT
+        tokens = max_out_len or ASSUMED_OUTPUT_LIMIT
         allowed = _FIRST_REPLY_SECONDS + tokens * _SLOWEST_TOKEN_SECONDS
         if self._tokens:
             expected = max(4 * self._longest, 2 * tokens * self._seconds / self._tokens)

@@ -7,16 +7,16 @@ import math
 
 from ...core.messages import Prompt, images_of, text_size
 from ..entry import ModelEntry
+from ..estimates import CHARACTERS_PER_TOKEN
 
 _AUTO_LIMIT = 2_000_000
 _FEWEST_REQUESTS = 2  # so that the server always has its next prompt at hand
-_CHARACTERS_PER_TOKEN = 4
 _IMAGE_BYTES_PER_TOKEN = 32  # more than a server counts, since an image in flight also takes memory here
 
 
 def rough_tokens(prompt: Prompt) -> int:
     image_bytes = sum(image.size for image in images_of(prompt))
-    return text_size(prompt) // _CHARACTERS_PER_TOKEN + image_bytes // _IMAGE_BYTES_PER_TOKEN
+    return text_size(prompt) // CHARACTERS_PER_TOKEN + image_bytes // _IMAGE_BYTES_PER_TOKEN
 
 
 class TokensInFlight:

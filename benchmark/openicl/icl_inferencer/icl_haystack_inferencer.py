@@ -17,6 +17,7 @@ from ...core.registry import ICL_INFERENCERS
 from ...core.replies import Question, Request, Send, Transcript
 from ...models.base import Model
 from ...models.engine.faults import Cause, Fault
+from ...models.estimates import CHARACTERS_PER_TOKEN
 from ..fitting import largest_fit
 from ..prompter import Prompter
 from .icl_cutting_inferencer import CountingInferencer
@@ -25,7 +26,6 @@ _PROBE_LIMIT = 16  # the least output limit that every service takes
 _SEAM = 2  # a chat template's tokens may join with the text's
 _SLACK, _SLACK_WHEN_ASKING = 0.001, 0.015
 _FIRST_TOKENS = 500  # roughly, in the prompt from which a search sets out
-_GUESSED_CHARACTERS_PER_TOKEN = 4
 _PLAINLY_LONGER = 1.05
 
 
@@ -144,8 +144,8 @@ class HaystackInferencer(CountingInferencer):
             return Transcript([reply])
 
         growth = text_size(first.at_size(first.least + 8)) - text_size(first.prompt)
-        small = first.least + 8 * _FIRST_TOKENS * _GUESSED_CHARACTERS_PER_TOKEN // max(growth, 8)
-        rate: float | None = _GUESSED_CHARACTERS_PER_TOKEN if self._template_tokens[first.model] is None else None
+        small = first.least + 8 * _FIRST_TOKENS * CHARACTERS_PER_TOKEN // max(growth, 8)
+        rate: float | None = CHARACTERS_PER_TOKEN if self._template_tokens[first.model] is None else None
         try:
             return _Start(await self._fit(first, _Start(small, rate), probe), rate)
         except _ServerCuts:

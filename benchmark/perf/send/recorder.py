@@ -13,7 +13,7 @@ from ...core.messages import as_messages, stored_prompt
 from ...core.redaction import log
 from ...core.replies import Reply, Transcript, Usage
 from ...models.engine.client import Activity
-from ...models.prices import BYTES_PER_TOKEN
+from ...models.estimates import BYTES_PER_TOKEN
 from ...models.tokenizer import Tokenizer
 from ...tasks.job import Job
 from ..store import Detail, Load, LoadWriter
