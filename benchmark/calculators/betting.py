@@ -11,12 +11,13 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 
+from .bisection import last_ruled_out
+
 Gaps = Mapping[float, int]  # how many questions had each difference, from -1 to 1
 
 # The share of the wealth that is staked -> the part of the capital that plays so. The best stake is about the gap over
 # the variance, which is not known in advance. Most goes to the usual case: 2 points, where a tenth of the answers flip.
 _STAKES = {0.07: 1 / 6, 0.17: 1 / 2, 0.4: 1 / 6, 0.85: 1 / 6}
-_HALVINGS = 24
 
 
 def log_wealth(gaps: Gaps, above: float) -> float:
@@ -52,11 +53,4 @@ def interval(gaps: Gaps, alpha: float) -> tuple[float, float]:
 
 
 def _lower_end(gaps: Gaps, alpha: float) -> float:
-    ruled_out, possible = -1.0, 1.0
-    for _ in range(_HALVINGS):
-        middle = (ruled_out + possible) / 2
-        if shown_above(gaps, middle, alpha):
-            ruled_out = middle
-        else:
-            possible = middle
-    return ruled_out
+    return last_ruled_out(lambda value: shown_above(gaps, value, alpha), -1.0, 1.0)

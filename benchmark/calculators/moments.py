@@ -10,7 +10,7 @@ import math
 from dataclasses import dataclass, replace
 from statistics import NormalDist
 
-_HALVINGS = 30
+from .bisection import last_ruled_out
 
 
 def critical_value(alpha: float) -> float:
@@ -37,14 +37,7 @@ class Moments:
         return self._lower_end(z), -self.mirrored()._lower_end(z)
 
     def _lower_end(self, z: float) -> float:
-        ruled_out, possible = -1.0, self.mean
-        for _ in range(_HALVINGS):
-            middle = (ruled_out + possible) / 2
-            if self.shown_above(middle, z):
-                ruled_out = middle
-            else:
-                possible = middle
-        return ruled_out
+        return last_ruled_out(lambda value: self.shown_above(value, z), -1.0, self.mean)
 
     def _variance_if(self, true: float) -> float:
         """Partial scores count as whole flips with the same moments.

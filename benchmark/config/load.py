@@ -14,7 +14,7 @@ from .execute import Dialect, execute_config, plain
 from .groups import with_benchmark_groups
 from .lm_eval import LOADER, PREFIX, expand_lm_eval
 from .options import Options
-from .options.run import SAMPLING_KEYS
+from .options.run import DEFAULT_WORK_DIR, SAMPLING_KEYS
 from .overrides import add_sampling, apply_overrides
 from .own_data import complete_entries, flagged_entry
 from .prompts import Prompts, number_prompts, with_numbered_groups
@@ -79,7 +79,7 @@ def load_config(options: Options) -> Config:
 
 
 def work_folder(options: Options, configured: str | None = None) -> Path:
-    return Path(options.work_dir or configured or "outputs/default").expanduser()
+    return Path(options.work_dir or configured or DEFAULT_WORK_DIR).expanduser()
 
 
 def _config_file(options: Options) -> Path | None:

@@ -79,6 +79,10 @@ class TokenLogprob(Struct, frozen=True, omit_defaults=True):
     logprob: float | None  # None for a text's first token
     top: tuple[tuple[str, float], ...] = ()  # the likeliest tokens at its place
 
+    @property
+    def likeliest(self) -> tuple[str, float]:
+        return max(self.top, key=lambda each: each[1])
+
 
 class Likelihood(Struct, frozen=True):
     """The score of one of a request's `continuations`."""
@@ -151,3 +155,9 @@ class Transcript(Struct, frozen=True):
     @property
     def usage(self) -> Usage:
         return sum((reply.usage for reply in self.replies[1:]), self.replies[0].usage)
+
+
+def as_one_answer(first: Reply, second: Reply) -> Transcript:
+    """A judge's two verdicts on one sample, which are stored and graded together."""
+    usage = first.usage + second.usage
+    return Transcript([Reply(answer=[first.text, second.text], finish_reason="stop", usage=usage, model=second.model)])

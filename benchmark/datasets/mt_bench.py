@@ -6,13 +6,13 @@ import re
 from pathlib import Path
 from typing import Any
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from ..core.errors import ConfigError
 from ..core.grades import Grade, Row
 from ..core.messages import Json, Prompt, stored_prompt
 from ..core.registry import ICL_EVALUATORS, ICL_INFERENCERS, ICL_PROMPT_TEMPLATES, LOAD_DATASET, TEXT_POSTPROCESSORS
-from ..core.replies import Question, Reply, Send, Transcript
+from ..core.replies import Question, Send, Transcript, as_one_answer
 from ..grading.verdict import read_rating
 from ..models.base import Model
 from ..openicl.icl_evaluator import SampleEvaluator
@@ -145,9 +145,7 @@ class MTBenchJudgeInferencer(BaseInferencer):
 
     async def answer(self, send: Send, question: Question, repeat: int) -> Transcript:
         assert isinstance(question, _Ratings)
-        first, second = [await send(question.request(repeat, prompt)) for prompt in question.prompts]
-        both = Reply(answer=[first.text, second.text], finish_reason="stop", usage=first.usage + second.usage)
-        return Transcript([structs.replace(both, model=second.model)])
+        return as_one_answer(*[await send(question.request(repeat, prompt)) for prompt in question.prompts])
 
 
 @TEXT_POSTPROCESSORS.register_module()

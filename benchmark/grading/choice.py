@@ -111,8 +111,9 @@ class _Reader:
             if phrases.BARE_LINE.match(text, at + 1) or (alone and not phrases.JUDGED_WRONG.search(text, at)):
                 return self._answer(at, "closing letter", stated=False)
         concludes = not (phrases.LIST_ITEM.match(text, max(0, line - 1)) or text.endswith("?"))
-        places = [self._only(named, *last_sentence(text)) for named in (phrases.CONCLUSION, phrases.LABELLED)]
-        for place in (*places * concludes, self._only(phrases.BOLD, 0, len(text))):
+        conclusions = (phrases.CONCLUSION, phrases.LABELLED) if concludes else ()
+        places = [self._only(named, *last_sentence(text)) for named in conclusions]
+        for place in (*places, self._only(phrases.BOLD, 0, len(text))):
             if place is not None and is_asserted(text, place):
                 return self._answer(place, "only option named", stated=False)
         return None

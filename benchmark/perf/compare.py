@@ -50,9 +50,9 @@ def compare_perf(folder_a: RunFolder, folder_b: RunFolder, options: Options) -> 
         status = 1 if doubts else EXIT_STATUS[decision]
     closing += [f"{doubt}, so the comparison does not pass." for doubt in doubts]
     if untested := sum(not any(each.ci95 for each in pair.differences) for pair in pairs):
-        closing.append(f"{untested} load(s) had too few requests for any test. Send more.")
+        closing.append(f"Loads with too few requests for any test: {untested}. Send more.")
     if left_out := len(of_a) + len(of_b) - 2 * len(matched):
-        closing.append(f"{left_out} load(s) have no partner in the other run, and are left out.")
+        closing.append(f"Loads that are left out, having no partner in the other run: {left_out}.")
     stem = comparison_stem(options.work_dir)
     data = {"format": 1, "mode": "perf", "a": str(folder_a.root), "b": str(folder_b.root), "margin": options.margin}
     data = msgspec.to_builtins(

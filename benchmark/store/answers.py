@@ -18,12 +18,16 @@ _encode = msgspec.json.Encoder(enc_hook=jsonable).encode
 decode_prediction = msgspec.json.Decoder(Prediction).decode
 
 
+def failed_file(answers: Path) -> Path:
+    return answers.with_name(f"{answers.stem}_failed.jsonl")
+
+
 class AnswerFile:
     """Memory holds only where each answer's line is, so it does not grow with the replies."""
 
     def __init__(self, path: Path, questions: int, repeats: int) -> None:
         self.path, self.questions, self.repeats = path, questions, repeats
-        self.failed_path = path.with_name(f"{path.stem}_failed.jsonl")
+        self.failed_path = failed_file(path)
         self.superseded_path = path.parent / "superseded" / path.name
         self.stored = 0
         self.unopened_thoughts = False

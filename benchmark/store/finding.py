@@ -8,13 +8,12 @@ from pathlib import Path
 from typing import Literal
 
 from ..core.errors import ConfigError, suggestion
-from .folder import RunFolder
+from .folder import PARTS_OF_A_RUN, RunFolder
 from .manifest import Manifest
 
 Kind = Literal["accuracy", "load", "check"]
 DEFAULT_OUTPUTS = Path("outputs")
 _DEEPEST = 3  # folders below the one that is searched
-_PARTS_OF_A_RUN = {"run.json", "predictions", "performances"}
 
 
 def find_run(work_dir: Path, name: str, flag: str, kind: Kind = "accuracy") -> RunFolder:
@@ -43,7 +42,7 @@ def _roots(folder: Path, depth: int) -> Iterator[Path]:
         entries = list(os.scandir(folder))
     except OSError:
         return
-    if any(entry.name in _PARTS_OF_A_RUN for entry in entries):
+    if any(entry.name in PARTS_OF_A_RUN for entry in entries):
         yield folder
     elif depth:
         for entry in entries:

@@ -20,6 +20,7 @@ _STAMP = re.compile(r"\d{8}_\d{6}")
 # Separators, a leading dot, and the ending that would make one dataset another's list of failures.
 _UNSAFE = re.compile(r"[/\\%\x00-\x1f]|^\.|_(?=failed$)")
 _LONGEST_NAME = 200  # bytes; file systems allow 255, and endings are added
+PARTS_OF_A_RUN = ("run.json", "predictions", "performances")  # a folder with one of these is a run
 
 
 def file_name(abbr: str) -> str:
@@ -102,7 +103,7 @@ class RunFolder:
         if name == "latest" and runs:
             return cls(work_dir / runs[0])
         for root in (work_dir / name, Path(name).expanduser()):
-            if any((root / part).exists() for part in ("run.json", "predictions", "performances", ".lock")):
+            if any((root / part).exists() for part in (*PARTS_OF_A_RUN, ".lock")):
                 return cls(root)
         which = "to reuse" if name == "latest" else f"`{name}`"
         raise ConfigError(f"No run {which} in {work_dir}.{suggestion(name, runs) or ' Check --work-dir.'}")

@@ -20,7 +20,7 @@ from .pairing import Pair, ScoreDifference, judged
 from .setting_changes import differing_settings, settings_grid
 from .slices import Slice, slices
 from .summary import FORMAT
-from .tables import as_markdown
+from .tables import as_markdown, markdown_text
 from .terminal import console_table
 
 _INCOMPLETE = "INCOMPLETE: the figures cover only what both runs have scored."
@@ -163,7 +163,11 @@ class Comparison:
 
     def markdown(self) -> str:
         reasons = self.gate.reasons if self.gate else []
-        blocks = ["# Comparison of two runs", f"**{_plain(self.conclusion)}**", *map(_plain, [*reasons, *self.notes])]
+        blocks = [
+            "# Comparison of two runs",
+            f"**{markdown_text(self.conclusion)}**",
+            *map(markdown_text, [*reasons, *self.notes]),
+        ]
         for pair in self.pairs:
             flips = [
                 [name, " ".join(map(str, part.better)), " ".join(map(str, part.worse))]
@@ -172,9 +176,9 @@ class Comparison:
             ]
             settings = settings_grid(pair)
             blocks += [
-                _plain(f"## {pair.a.title} against {pair.b.title}"),
-                _plain(f"A is {pair.a.folder.root}, and B is {pair.b.folder.root}."),
-                *map(_plain, self.findings(pair)),
+                markdown_text(f"## {pair.a.title} against {pair.b.title}"),
+                markdown_text(f"A is {pair.a.folder.root}, and B is {pair.b.folder.root}."),
+                *map(markdown_text, self.findings(pair)),
                 as_markdown(gap_grid(self.gaps_of(pair))),
                 "### Settings that differ",
                 as_markdown(settings) if settings else "None that the runs recorded.",
@@ -187,8 +191,3 @@ class Comparison:
 def _skipped(pair: Pair, dataset: str) -> bool:
     """A subject that B's sample happened to leave out is covered by the sample."""
     return dataset not in pair.datasets and dataset not in pair.b.manifest.left_out
-
-
-def _plain(text: str) -> str:
-    """Escaped as in a Markdown table's cell."""
-    return as_markdown([[text]]).partition("\n")[0][2:-2]

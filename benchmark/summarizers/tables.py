@@ -33,8 +33,13 @@ def as_csv(grid: Grid) -> str:
     return text.getvalue()
 
 
+def markdown_text(text: str) -> str:
+    """Escaped, so that it stays text."""
+    return re.sub(r"[|<\[`\\]", r"\\\g<0>", printable(text))
+
+
 def as_markdown(grid: Grid) -> str:
-    header, *rows = [[re.sub(r"[|<\[`\\]", r"\\\g<0>", printable(cell)) for cell in row] for row in grid]
+    header, *rows = [list(map(markdown_text, row)) for row in grid]
     return "".join(f"| {' | '.join(row)} |\n" for row in (header, ["---"] * len(header), *rows))
 
 

@@ -24,6 +24,8 @@ from .job import Job
 from .reading import AnswerReader, Assessment, final_text, is_blank
 from .sampling import OF_A_JUDGE
 
+JUDGE_KEY = "datasets.judge_infer_cfg.judge_model"  # for advice that names --cfg-options
+
 _KEYS = (
     "judge_model",
     "judge_dataset_type",

@@ -9,6 +9,7 @@ from ..models.entry import ModelEntry
 from ..models.prices import cost
 from ..store.manifest import Manifest
 from ..tasks.job import Job
+from ..tasks.judge import JUDGE_KEY
 
 _PRICES = '{"input": 1.25, "output": 10}'
 
@@ -19,7 +20,7 @@ def require_prices(jobs: Iterable[Job], judges: Iterable[Job]) -> None:
         for partner in job.partners.values():
             _require_prices(partner.entry, f"datasets.partners.{partner.entry.abbr}")
     for job in judges:
-        _require_prices(job.model, "datasets.judge_infer_cfg.judge_model")
+        _require_prices(job.model, JUDGE_KEY)
 
 
 def _require_prices(entry: ModelEntry, key: str) -> None:

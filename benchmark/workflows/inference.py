@@ -19,6 +19,7 @@ from ..store.folder import RunFolder, write_text
 from ..store.manifest import Manifest
 from ..tasks.infer import Admits, at_once, serve_queue
 from ..tasks.job import Job, Sample
+from ..tasks.judge import JUDGE_KEY
 from ..tasks.longest_first import Lengths, longest_first
 from ..tasks.timetable import Timetable
 from .command import Watcher
@@ -30,8 +31,9 @@ if TYPE_CHECKING:
     from .early_stopping import EarlyStopping
 
 _JUDGE_POLL_SECONDS = 0.1
-_JUDGE = "datasets.judge_infer_cfg.judge_model"
-_WITHOUT_JUDGE_SAMPLING = f"--cfg-options '{_JUDGE}.generation_kwargs={{}}' '{_JUDGE}.omit_sampling=[temperature]'"
+_WITHOUT_JUDGE_SAMPLING = (
+    f"--cfg-options '{JUDGE_KEY}.generation_kwargs={{}}' '{JUDGE_KEY}.omit_sampling=[temperature]'"
+)
 
 
 class Inference:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
+from ..config.options.run import DEFAULT_WORK_DIR
 from ..core.filenames import restored
 from ..store.manifest import Invocation
 
@@ -12,7 +13,7 @@ from ..store.manifest import Invocation
 def relocated(path: str, invocation: Invocation, run_folder: Path) -> str:
     """Where a path that the invocation was given is now. A file that moved with the run folder is the run's own."""
     recorded = Path(os.path.abspath(restored(os.path.join(invocation.directory, os.path.expanduser(path)))))
-    work_dir = invocation.options.get("work_dir") or "outputs/default"
+    work_dir = invocation.options.get("work_dir") or DEFAULT_WORK_DIR
     then = Path(restored(invocation.folder or os.path.abspath(Path(invocation.directory, work_dir, run_folder.name))))
     now = Path(os.path.abspath(run_folder))
     if then == now:

@@ -51,21 +51,17 @@ async def _output_limit(server: Server) -> Finding:
     return Finding("pass", "The output limit is honoured.")
 
 
-def _likeliest(entry: TokenLogprob) -> tuple[str, float]:
-    return max(entry.top, key=lambda each: each[1])
-
-
 def _readable(reply: Reply) -> Iterator[TokenLogprob]:
     """The positions whose choice can be held against their list. An ignored end of turn is for `stopping`."""
-    return (each for each in reply.logprobs if probabilities(each) and name_of(_likeliest(each)[0]))
+    return (each for each in reply.logprobs if probabilities(each) and name_of(each.likeliest[0]))
 
 
 def _passed_over(reply: Reply) -> list[tuple[str, str]]:
     """Each likeliest token that was not chosen, and the one that was."""
     return [
-        (_likeliest(entry)[0], entry.token)
+        (entry.likeliest[0], entry.token)
         for entry in _readable(reply)
-        if entry.token.isascii() and _likeliest(entry)[1] - (entry.logprob or 0) > _TIE
+        if entry.token.isascii() and entry.likeliest[1] - (entry.logprob or 0) > _TIE
     ]
 
 
@@ -143,7 +139,7 @@ async def _temperature(server: Server) -> Finding:
             return Finding("pass", "Temperature makes replies vary.")
     examples = [Example.of(probes[0], first=replies[0], second=replies[1])]
     evidence = f"{2 * _SEEDS} replies at temperatures of 1 and {temperature} were all greedy."
-    if measurable and sum(_likeliest(each)[1] for reply in replies for each in _readable(reply)) > _BEYOND_CHANCE:
+    if measurable and sum(each.likeliest[1] for reply in replies for each in _readable(reply)) > _BEYOND_CHANCE:
         return Finding("cannot measure", f"{evidence} The model is so sure that this may be chance.", "", examples)
     fix = _FIX_OVERRIDE.format("temperature") + " A default `top_k` of 1 does the same."
     return Finding("fail", f"Temperature is ignored: {evidence}", fix, examples)

@@ -45,7 +45,7 @@ async def check(server: Server) -> Finding:
 
 def _passed_its_end(reply: Reply) -> bool:
     """Parts of characters have no text either, so only a reply in ASCII can show it. A thought has its own end."""
-    likeliest = (max(entry.top, key=lambda each: each[1])[0] for entry in reply.logprobs[1:-1] if entry.top)
+    likeliest = (entry.likeliest[0] for entry in reply.logprobs[1:-1] if entry.top)
     return reply.text.isascii() and not reply.reasoning and any(map(is_end_of_turn, likeliest))
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, fields
 
 from ...core.errors import ConfigError, suggestion
-from .flag import flag, number
+from .flag import flag, flag_name, number
 
 # In the order that they run: those that may bring a server down come last.
 CHECKS = ("stopping", "reasoning", "streaming", "sampling", "tools", "json", "fidelity", "load", "context")
@@ -32,7 +32,7 @@ class DeploymentCheck:
     def validate_check_flags(self, mode: str) -> None:
         given = [each.name for each in fields(DeploymentCheck) if getattr(self, each.name) is not None]
         if given and mode != "check":
-            raise ConfigError(f"--{given[0].replace('_', '-')} needs --mode check.")
+            raise ConfigError(f"{flag_name(given[0])} needs --mode check.")
         for name in self.checks or ():
             if name not in CHECKS:
                 hint = suggestion(str(name), CHECKS) or f" Choose from: {', '.join(CHECKS)}."

@@ -8,7 +8,7 @@ from dataclasses import dataclass, fields
 
 from ...core.errors import ConfigError
 from ...core.redaction import log
-from .flag import flag, number
+from .flag import flag, flag_name, number
 
 MOST_CONCURRENCY, HIGHEST_RATE = 100_000, 64_000
 _SECONDS, _TOKENS = number(float, 0.01, 86_400), number(int, 1, 2**20)
@@ -46,7 +46,7 @@ class LoadTest:
     def load_flags(self) -> list[str]:
         """Those of this section that were given."""
         given = (each.name for each in fields(LoadTest) if getattr(self, each.name) is not each.default)
-        return ["--" + name.replace("_", "-") for name in given]
+        return list(map(flag_name, given))
 
     def refuse_load_flags(self) -> None:
         """For the other modes. AISBench accepts its own two flags there, so they only get a warning."""

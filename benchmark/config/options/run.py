@@ -11,6 +11,7 @@ MODES = ("all", "infer", "judge", "infer_judge", "eval", "viz", "perf", "perf_vi
 DATA_SOURCES = ("huggingface", "modelscope")
 MOST_REPEATS = 100_000
 LATEST = "latest"
+DEFAULT_WORK_DIR = "outputs/default"
 FOR_EACH_SERVER = ("url", "api_key")  # a list only where there are several
 SAMPLING_KEYS = (
     *("temperature", "top_p", "top_k", "min_p", "do_sample", "ignore_eos", "num_return_sequences"),
@@ -105,7 +106,7 @@ class Execution:
     max_cost: float | None = flag(
         "stop before the run may cost this, by the models' `prices`", type=number(float, 0), metavar="AMOUNT"
     )
-    work_dir: str | None = flag("holds the run folders (default: outputs/default)", "-w", metavar="DIR")
+    work_dir: str | None = flag(f"holds the run folders (default: {DEFAULT_WORK_DIR})", "-w", metavar="DIR")
     dry_run: bool = flag("show the tasks and one request; send nothing", default=False)
     debug: bool = flag("log each failed attempt", default=False)
     num_warmups: int | None = flag("unrecorded requests sent first", type=number(int, 0), metavar="N")

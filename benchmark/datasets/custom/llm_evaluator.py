@@ -1,4 +1,4 @@
-"""OpenCompass's judge evaluators. `config/opencompass.py` turns a config's use of them into a `judge_infer_cfg`."""
+"""OpenCompass's judge evaluators. `compat/opencompass.py` turns a config's use of them into a `judge_infer_cfg`."""
 
 from __future__ import annotations
 

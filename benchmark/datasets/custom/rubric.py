@@ -12,7 +12,7 @@ from ...core.grades import Cell, Grade, Row
 from ...core.messages import Json, Prompt, stored_prompt
 from ...core.redaction import log
 from ...core.registry import ICL_EVALUATORS, ICL_INFERENCERS, ICL_PROMPT_TEMPLATES
-from ...core.replies import Question, Reply, Send, Transcript
+from ...core.replies import Question, Send, Transcript, as_one_answer
 from ...grading.confusion import confusion_matrix, share_agreeing, weighted_kappa
 from ...grading.verdict import read_last_rating, read_verdict
 from ...models.base import Model
@@ -137,11 +137,7 @@ class RubricInferencer(BaseInferencer):
         first = await send(question.request(repeat))
         if not isinstance(question, _TwoResponses):
             return Transcript([first])
-        second = await send(question.request(repeat, question.graded))
-        usage = first.usage + second.usage
-        return Transcript(
-            [Reply(answer=[first.text, second.text], finish_reason="stop", usage=usage, model=first.model)]
-        )
+        return as_one_answer(first, await send(question.request(repeat, question.graded)))
 
 
 @ICL_EVALUATORS.register_module()

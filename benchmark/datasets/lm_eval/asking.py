@@ -10,12 +10,12 @@ from msgspec import structs
 
 from ...core.errors import ConfigError
 from ...core.messages import Json, Prompt, from_openai, prompt_text
-from ...core.replies import STOP_BEFORE_LIMIT, Question, Reply, Request, Send, Transcript, Usage
+from ...core.replies import Question, Reply, Request, Send, Transcript, Usage
 from ...models.base import Model
 from ...models.engine.faults import Cause, Fault
 from ...models.protocols.service import ServiceModel
 from ...openicl.icl_inferencer import BaseInferencer, LLInferencer
-from ...openicl.icl_inferencer.icl_gen_inferencer import cut_at_stop
+from ...openicl.icl_inferencer.icl_gen_inferencer import cut_at, cut_at_stop
 from ...openicl.prompter import Prompter
 from ..base import BaseDataset
 from .tokens import chat_text, opening_token, windows
@@ -131,5 +131,4 @@ def _cut(reply: Reply, stop: tuple[str, ...]) -> Reply:
     places = [place for text in stop if (place := reply.text.find(text)) >= 0]
     if reply.reasoning or not places:
         return cut_at_stop(reply, stop)
-    ending = STOP_BEFORE_LIMIT if reply.finish_reason in ("length", STOP_BEFORE_LIMIT) else "stop"
-    return reply.with_text(reply.text[: min(places)], finish_reason=ending)
+    return cut_at(reply, min(places))

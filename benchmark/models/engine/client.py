@@ -17,7 +17,7 @@ from ..entry import ModelEntry
 from .answerer import Answerer
 from .budget import Account, Budget
 from .capacity import Capacity
-from .faults import REJECTIONS, Cause, Fault, NoRoom, Stopped, Unusable
+from .faults import NOT_RETRIED, REJECTIONS, Cause, Fault, NoRoom, Stopped, Unusable
 from .flights import Flights
 from .gate import Gate
 from .health import Health
@@ -26,7 +26,6 @@ from .room import Room
 _FIRST_BACKOFF, _LONGEST_BACKOFF = 0.25, 4.0
 _MOST_STALLS = 2
 _SPARE_ATTEMPTS = 3  # when every lane gets errors: then other samples are tried, in case these cause them
-_NOT_RETRIED = (Cause.REFUSED, Cause.FORBIDDEN, Cause.OVERSIZE)
 
 
 @dataclass
@@ -48,7 +47,7 @@ class Activity:
 
 
 def worth_another_pass(fault: Fault) -> bool:
-    return fault.cause not in (*_NOT_RETRIED, Cause.STALLED)
+    return fault.cause not in (*NOT_RETRIED, Cause.STALLED)
 
 
 class Client:
@@ -72,7 +71,7 @@ class Client:
         window = backend.window if isinstance(backend, ReplicatedBackend) else None
         window = window or entry.model.concurrency(entry.fixed_batch_size)
         self._capacity = None if window else Capacity(perf_counter())
-        rate = (policy.request_rate or 0) * paced
+        rate = (policy.request_rate or 0) if paced else 0
         self.gate = Gate(self._capacity.limit if self._capacity else window or 1, rate)
         self._flights = Flights(backend, policy)
         self.asking = 0  # requests that are in flight, or wait for their turn
@@ -113,7 +112,7 @@ class Client:
             failures += 1
             await self._weigh(fault, timing.sent, first_for_sample=failures == 1 and not self.retrying)
             stalls += fault.cause is Cause.STALLED
-            if fault.cause in _NOT_RETRIED or stalls >= _MOST_STALLS:
+            if fault.cause in NOT_RETRIED or stalls >= _MOST_STALLS:
                 raise fault
             if fault.retry_after is not None:
                 self.gate.pause(max(fault.retry_after, _FIRST_BACKOFF))
@@ -176,7 +175,7 @@ class Client:
             self.stop(fault)
         elif isinstance(fault, Unusable) and health.no_reply_is_usable():
             await self._await_a_usable_reply(fault)
-        elif fault.cause in _NOT_RETRIED:
+        elif fault.cause in NOT_RETRIED:
             if health.refuses_everything():
                 await asyncio.sleep(1)  # refusals come back sooner than answers
                 if health.refuses_everything() and not health.is_serving(self._flights.oldest, perf_counter()):

@@ -27,6 +27,7 @@ class Cause(Enum):
 
 
 REJECTIONS = (Cause.CONTEXT_LENGTH, Cause.CONTENT_FILTER)
+NOT_RETRIED = (Cause.REFUSED, Cause.FORBIDDEN, Cause.OVERSIZE)
 
 
 class Fault(Exception):

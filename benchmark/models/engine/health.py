@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .faults import Cause, Fault, Unusable
+from .faults import NOT_RETRIED, Cause, Fault, Unusable
 
 _SAMPLES_FOR_AN_OUTAGE = 8
 # Before the first answer, a failure is more likely a mistake in the config than an outage.
@@ -41,7 +41,7 @@ class Health:
         if fault.retry_after is not None:
             self._paused_until = max(self._paused_until, now + fault.retry_after)
         self._failed_samples += first_for_sample
-        self._refusals += fault.cause in (Cause.REFUSED, Cause.FORBIDDEN, Cause.OVERSIZE)
+        self._refusals += fault.cause in NOT_RETRIED
         self._slowest_failure = max(self._slowest_failure, now - sent)
 
     def is_outage(self, fault: Fault) -> bool:

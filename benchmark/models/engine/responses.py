@@ -6,6 +6,7 @@ import asyncio
 import json
 import re
 import time
+from codecs import BOM_UTF8
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
@@ -26,7 +27,6 @@ _LINE_LIMIT = 2**21  # of a stream, which may go on for ever with little or no c
 _ERROR_LIMIT = 2**16
 _DRAIN_SECONDS = 0.1
 _NOT_DATA = (b":", b"id:", b"retry:")
-_BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _OBJECT = (b" {", b"{")
 PING = re.compile(rb"(?i)\W*(?:ping|pong|keep.?alive|heartbeat)\b")
 NextBytes = Callable[[], Awaitable[bytes]]  # whatever has arrived of a body; empty at its end
@@ -86,7 +86,7 @@ async def receive(call: Call, headers: Mapping[str, str], more: NextBytes, timin
     elif web_page and body.lstrip().startswith(b"<"):
         raise Fault(Cause.NOT_FOUND, "HTTP 200 with a web page, not JSON", "Give the URL of the API.")
     else:
-        call.reader.read(body.removeprefix(_BYTE_ORDER_MARK))
+        call.reader.read(body.removeprefix(BOM_UTF8))
     return call.reader.finish()
 
 
@@ -157,7 +157,7 @@ async def _read_events(more: NextBytes, reader: Reader, timing: Timing) -> None:
         partial += lines.pop()
         for line in lines:
             if not line.startswith(b"data:"):
-                line = line.removeprefix(_BYTE_ORDER_MARK).strip()
+                line = line.removeprefix(BOM_UTF8).strip()
                 if not line or line.startswith(b"event:"):
                     event = line[6:].strip()
                     continue

@@ -131,7 +131,8 @@ class Slots:
     def join(self, rows: Sequence[Generation], paths: Sequence[list[int]], tree: Tree) -> None:
         held, everyone = len(self.rows), [*self.rows, *rows]
         shared = common_length(*(row.tokens[: row.start] for row in everyone)) if self._shares else 0
-        shared *= shared >= _SHORTEST_SHARED
+        if shared < _SHORTEST_SHARED:
+            shared = 0
         width = max(len(row.tokens) for row in everyone) - shared + _GROWTH
         nodes = [torch.tensor(path) for path in paths]
         for layer, cache in tree.layers.items():

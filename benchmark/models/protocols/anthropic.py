@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import Any
 
 import msgspec
@@ -77,10 +76,8 @@ class AnthropicChat(ServiceModel):
     def reader(self, request: Request) -> Reader:
         return _MessageReader(offers_tools(request))
 
-    def missing_settings(self) -> Iterator[str]:
-        yield from super().missing_settings()
-        if not self.model:
-            yield "Name the model with --model-name."
+    def needs_name(self) -> bool:
+        return True
 
 
 class _Event(Struct, gc=False):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import Any
 
 from yarl import URL
@@ -16,11 +15,12 @@ class HostedChat(VLLMCustomAPIChat):
     vendor: Vendor
     scores_text = False
     version_path = ""  # for a URL that has no path
+    endpoints: tuple[str, ...] = ("/chat/completions",)  # that a given URL may end in
     takes_stream_options = True
 
     def api_route(self, path: str) -> URL:
         """A URL with a path is the API's base, as it is for the vendors' packages."""
-        return self.route(path if self.base.path.strip("/") else self.version_path + path, "/chat/completions")
+        return self.route(path if self.base.path.strip("/") else self.version_path + path, *self.endpoints)
 
     def body(self, request: Request) -> dict[str, Any]:
         body = super().body(request)
@@ -33,8 +33,3 @@ class HostedChat(VLLMCustomAPIChat):
     def needs_name(self) -> bool:
         """Elsewhere than at the vendor, the server is asked for it."""
         return self.vendor.hosts(self.base)
-
-    def missing_settings(self) -> Iterator[str]:
-        yield from super().missing_settings()
-        if not self.model and self.needs_name():
-            yield "Name the model with --model-name."

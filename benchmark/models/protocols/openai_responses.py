@@ -28,10 +28,7 @@ _WITHOUT_REASONING = re.compile(r"gpt-[34]|chatgpt")
 class OpenAIResponses(OpenAIChat):
     limit_key = "max_output_tokens"
     lacks_parameters = ("seed",)
-
-    def api_route(self, path: str) -> URL:
-        versioned = path if self.base.path.strip("/") else self.version_path + path
-        return self.route(versioned, "/responses", "/chat/completions")
+    endpoints = ("/responses", "/chat/completions")
 
     def endpoint(self) -> URL:
         return self.api_route("/responses")

@@ -10,11 +10,10 @@ from msgspec import structs
 
 from ...core.redaction import log
 from ...core.replies import Reply, Request, Timing
-from ...grading.reasoning import thought_apart
+from ...grading.reasoning import THINK, thought_apart
 from ...grading.stops import first_stop
 from ..base import Backend
 
-_OPENING = "<think>"
 _WASTED_FOR_A_HINT = 8
 
 
@@ -24,7 +23,7 @@ class RawPrompts:
         self._wasted = 0
 
     async def send(self, request: Request, timing: Timing) -> Reply:
-        in_thought = not request.continuations and str(request.prompt)[-64:].rstrip().endswith(_OPENING)
+        in_thought = not request.continuations and str(request.prompt)[-64:].rstrip().endswith(THINK.start)
         if request.stop and self._takes_stop and self._stop_at_server and not in_thought:
             reply = await self._backend.send(request, timing)
             if _is_plain(reply) and reply.text.strip():  # a stop string in leading white space does not end an answer
@@ -33,7 +32,7 @@ class RawPrompts:
                 del timing.ticks[:]
         reply = await self._backend.send(structs.replace(request, stop=()) if request.stop else request, timing)
         if in_thought and not reply.reasoning:  # so that a thought which is cut off is no answer
-            reply = reply.with_text(_OPENING + reply.text)
+            reply = reply.with_text(THINK.start + reply.text)
         if request.stop and self._takes_stop and not self._stop_at_server:
             self._watch_for_waste(reply, request.stop)
         return reply

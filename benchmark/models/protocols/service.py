@@ -179,12 +179,16 @@ class ServiceModel(Model):
 
     def missing_settings(self) -> Iterator[str]:
         """What has to be given before a request can be sent."""
-        if not self.vendor:
-            return
-        if str(self.base) == _NO_ADDRESS:
+        if self.vendor and str(self.base) == _NO_ADDRESS:
             yield f"Give the endpoint with --url or {self.vendor.url_variable}."
-        elif self.vendor.hosts(self.base) and not self._has_key:
+        elif self.vendor and self.vendor.hosts(self.base) and not self._has_key:
             yield f"Give the key with --api-key or {self.vendor.key_variable}."
+        if not self.model and self.needs_name():
+            yield "Name the model with --model-name."
+
+    def needs_name(self) -> bool:
+        """Whether the user must name the model, since the server cannot be asked for it."""
+        return False
 
     def require_complete(self) -> None:
         if missing_settings := list(self.missing_settings()):

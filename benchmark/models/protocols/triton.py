@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 import uuid
-from collections.abc import Iterator
 from io import StringIO
 from typing import Any
 
@@ -72,9 +71,8 @@ class TritonCustomAPI(ServiceModel):
     def identity(self) -> dict[str, Any]:
         return super().identity() | {"model": self.model + self._version}
 
-    def missing_settings(self) -> Iterator[str]:
-        if not self.model:
-            yield "Name the model with --model-name."
+    def needs_name(self) -> bool:
+        return True
 
 
 @MODELS.register_module()

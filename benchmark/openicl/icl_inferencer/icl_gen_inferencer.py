@@ -47,7 +47,9 @@ class GenInferencer(BaseInferencer):
 def cut_at_stop(reply: Reply, stop: Sequence[str]) -> Reply:
     """The reasoning is already apart, so a stop string inside it has no effect."""
     place = first_stop(reply.text, stop) if stop else None
-    if place is None:
-        return reply
+    return reply if place is None else cut_at(reply, place)
+
+
+def cut_at(reply: Reply, place: int) -> Reply:
     ending = STOP_BEFORE_LIMIT if reply.finish_reason in ("length", STOP_BEFORE_LIMIT) else "stop"
     return reply.with_text(reply.text[:place], finish_reason=ending)

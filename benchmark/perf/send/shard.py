@@ -36,7 +36,7 @@ class Shard(Struct, frozen=True):
 
 
 class Record(Struct, gc=False):
-    """One request. Its times are seconds from the start, with the meanings of `store.loads.Measured`."""
+    """One request. Its times are seconds from the start, with the meanings of `perf.store.Measured`."""
 
     job: int
     id: int

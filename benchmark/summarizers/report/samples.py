@@ -14,6 +14,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from ...store.answers import failed_file
 from ...store.blobs import Blobs
 from ..model_run import ModelRun, bounds_of
 from . import images
@@ -53,13 +54,9 @@ class _Failure(Struct):
 _decode_marks = msgspec.json.Decoder(_Mark).decode_lines
 
 
-def _failed_file(answers: Path) -> Path:
-    return answers.with_name(f"{answers.stem}_failed.jsonl")
-
-
 def _failures(answers: Path) -> Iterator[tuple[_Failure, int, int]]:
     """Each with the offset and size of its line."""
-    with suppress(FileNotFoundError), _failed_file(answers).open("rb") as file:
+    with suppress(FileNotFoundError), failed_file(answers).open("rb") as file:
         for line in file:
             with suppress(msgspec.MsgspecError):
                 yield msgspec.json.decode(line, type=_Failure), file.tell() - len(line), len(line)
@@ -102,7 +99,7 @@ class _Block:
         self.blobs = Blobs(folder) if (folder.root / "blobs").is_dir() else None
         self.index["bounds"] = bounds_of(result)
         self.lost, self.earned = _Lines(self.answers), _Lines(self.answers)
-        self.failed = _Lines(_failed_file(self.answers))
+        self.failed = _Lines(failed_file(self.answers))
         if result.counts.failed:
             self._read_failures(folder.file("predictions", result.model, result.dataset, ".jsonl"))
 

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import Struct, structs
 
+from ...config.options.run import DEFAULT_WORK_DIR
 from ...core.decision import Decision
 from ...core.errors import ConfigError
 from ...core.grades import Outcome, Result
@@ -185,7 +186,7 @@ def _table(records: Iterable[Struct], kind: type[Struct]) -> Any:
     return pandas.DataFrame(map(structs.astuple, records), columns=kind.__struct_fields__)
 
 
-def open_run(name: str | os.PathLike[str] = "latest", work_dir: str | os.PathLike[str] = "outputs/default") -> Run:
+def open_run(name: str | os.PathLike[str] = "latest", work_dir: str | os.PathLike[str] = DEFAULT_WORK_DIR) -> Run:
     """`name` is what --compare takes: a run's folder, its stamp, a tag, or a work folder for its latest run."""
     return Run(find_run(Path(work_dir).expanduser(), os.fspath(name), "open_run"))
 

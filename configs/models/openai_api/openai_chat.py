@@ -1,4 +1,4 @@
-"""OpenAI's chat completions, through the openai package."""
+"""OpenAI's chat completions."""
 
 from ais_bench.benchmark.models import OpenAIChat
 

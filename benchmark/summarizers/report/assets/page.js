@@ -4,9 +4,9 @@
 const DATA = JSON.parse(document.getElementById("data").textContent);
 const PACKS = document.querySelectorAll("script.pack");
 
-/** The text that `pack_text` in shell.py stored at this position; a negative one counts from the end. */
+/** The text that `pack_text` in shell.py stored at this position. */
 async function unpackText(position) {
-  const stored = PACKS[position < 0 ? PACKS.length + position : position].textContent;
+  const stored = PACKS[position].textContent;
   if (stored.startsWith(":")) return stored.slice(1);
   const binary = atob(stored);
   const bytes = new Uint8Array(binary.length);
