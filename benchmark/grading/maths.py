@@ -14,8 +14,9 @@ from typing import Any
 from ..core.grades import Grade
 from ..core.workers import read_frame, start_worker, write_message
 from .maths_exact import comparable_forms, exact_verdict, ordered_parts, with_both_signs
+from .maths_words import same_in_words
 
-REVISION = 3
+REVISION = 4
 _GRADES = (Grade(False), Grade(True))
 _OVER_THE_LIMITS = (signal.SIGPROF, signal.SIGABRT, signal.SIGSEGV)  # time; memory; depth. Asking again cannot help.
 _DEEPEST = 4
@@ -36,6 +37,8 @@ class MathsComparer:
         return _of_this_process, (self.seconds,)
 
     def compare(self, answer: str, gold: str, depth: int = 0) -> Grade:
+        if same_in_words(answer, gold):
+            return _GRADES[True]
         given, expected = comparable_forms(answer, gold)
         if (verdict := exact_verdict(given, expected)) is not None:
             return _GRADES[verdict]

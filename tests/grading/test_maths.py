@@ -71,6 +71,13 @@ EXTRACTED = {
 }
 # answer ~ gold
 EQUIVALENT = r"""
+n \text{ is odd} ~ odd $n$
+\text{all odd integers } k ~ odd
+\text{even} ~ $m$ must be even
+\text{All primes} ~ p is a prime number
+\text{powers of } 3 ~ All powers of 3
+n \text{ is a perfect square} ~ \text{all perfect squares}
+\text{There is no solution.} ~ no solutions
 2(3) ~ 6
 (2)(3)x ~ 6x
 2(\frac{1}{2}) ~ 1
@@ -201,6 +208,15 @@ b = 5, a = 3 ~ 5, 3
 4:30 \text{ p.m.} ~ \text{4:30 p.m.}
 """
 DIFFERENT = r"""
+n \text{ is even} ~ odd $n$
+n \text{ is not odd} ~ odd $n$
+m \text{ is odd} ~ odd $n$
+2n \text{ is even} ~ even $n$
+\text{odd primes} ~ All primes
+\text{powers of } 2 ~ All powers of 3
+\text{all positive numbers} ~ All positive integers
+m \text{ is a multiple of } n ~ n is a multiple of m
+\text{multiples of } 4 ~ multiples of 4, excluding 0
 (1) 20 cm ~ 21 cm
 1 20 ~ 21
 1 20 ~ 20

@@ -3,7 +3,7 @@
 Prompt: the problem, then DeepSeek-R1's directive to reason step by step and box the answer
 Metric: accuracy
 Rule: our maths extractor; the answer is equivalent to the gold
-Limit: some golds are in words, such as "odd n", and a rule misses other wordings of them; published scores have a judge, as imo_answerbench_llmjudge does
+Limit: 25 golds have words. The rule reads plain rewordings, but not "n = 2^k" for "powers of 2"; published scores have a judge, as imo_answerbench_llmjudge does
 """
 
 from mmengine.config import read_base
