@@ -211,6 +211,15 @@ def test_search_and_config_dir(bench):
     assert str(own) in bench(*CHAT, "--search", "--config-dir", "mine").stdout
 
 
+def test_own_dataset_configs_run_by_name_each_on_the_data_beside_it(bench, serve):
+    for name, variable, size in (("one", "datasets", 1), ("two", "two_datasets", 2)):
+        bench.write(f"configs/datasets/{name}/{name}.py", f"{variable} = [dict(abbr={name!r}, path='rows.jsonl')]")
+        bench.write(f"configs/datasets/{name}/rows.jsonl", '{"question": "Q?", "answer": "x"}\n' * size)
+    run = bench("--url", serve(lambda _: "x").url, "--datasets", "one", "two")
+    assert [run.row(name)["questions"] for name in ("one", "two")] == [1, 2]
+    assert "Your own go in configs/datasets/" in bench(*CHAT, "--datasets", "three", "--dry-run", status=2).stderr
+
+
 def test_list(bench):
     listed = bench("--list", "gpqa").stdout
     assert "gpqa_gen_0_shot_cot_chat_prompt" in listed and "deepseek_r1_gpqa" in listed and "gsm8k" not in listed

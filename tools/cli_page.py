@@ -19,9 +19,9 @@ ais_bench --reuse
 ```
 
 A [config file](config.md) or a [`--recipe`](recipes.md) can take the place of the names. A name is a config file's
-stem, and is looked up in `--config-dir` and then among the shipped configs. Every flag is also a keyword
-[in Python](python.md). `eval "$(ais_bench --completion bash)"` has your shell complete flags, paths and config names;
-`zsh` and `tcsh` have scripts too.
+stem, and is looked up in `models/` or `datasets/` of `--config-dir`, and then among the shipped configs. Every flag is
+also a keyword [in Python](python.md). `eval "$(ais_bench --completion bash)"` has your shell complete flags, paths
+and config names; `zsh` and `tcsh` have scripts too.
 
 | Exit status | Meaning |
 |---|---|

@@ -47,7 +47,8 @@ def find_config(kind: str, name: str, config_dir: str) -> Path:
             break
     else:
         hint = suggestion(pattern, (path.stem for path in files)) or " `ais_bench --list` shows the names."
-        raise ConfigError(f"No {kind} config `{name}`.{hint}")
+        own_folder = Path(config_dir, FOLDERS[kind][0])
+        raise ConfigError(f"No {kind} config `{name}`.{hint} Your own go in {own_folder}/.")
     own = [path for path in matches if not path.is_relative_to(shipped_root().resolve())]
     if len(matches := own or matches) > 1:  # a user's config hides the shipped one of its name on purpose
         log.warning("%d %s configs match `%s`; using %s", len(matches), kind, name, matches[0])

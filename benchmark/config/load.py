@@ -108,9 +108,7 @@ def _read(file: Path | None, options: Options) -> Entry:
             log.warning("--%s is ignored, because %s defines `%s`.", key, file, key)
         elif names:
             values[key] = [
-                plain(entry)
-                for name in names
-                for entry in ([name] if isinstance(name, dict) else read(name, options.config_dir))
+                plain(entry) for name in names for entry in ([name] if isinstance(name, dict) else read(name, options))
             ]
         _check_entries(values.get(key), key, file, variables)
         if options.mode == "check":  # it has its own prompts
@@ -128,7 +126,7 @@ def _read(file: Path | None, options: Options) -> Entry:
     complete_entries([*values["datasets"], *(d for each in combinations for d in each.get("datasets", ()))], options)
     for dataset in values["datasets"]:
         if options.judge_model and (judging := dataset.get("judge_infer_cfg")):
-            judge = _named_models(options.judge_model, options.config_dir)[0]
+            judge = _named_models(options.judge_model, options)[0]
             judging["judge_model"] = plain(judge) | {"abbr": "judge"}
     return values
 
@@ -156,7 +154,8 @@ def _pin(models: list[Entry], recipe: Entry, own_models: list[Entry]) -> None:
 
 def _check_entries(entries: Any, key: str, file: Path | None, variables: Entry) -> None:
     if not entries and file:
-        hint = suggestion(key, set(variables) - {key}).replace("Did you mean", "Is it meant to be")
+        lists = (name for name, value in variables.items() if name != key and isinstance(value, (list, tuple)))
+        hint = suggestion(key, lists).replace("Did you mean", "Is it meant to be")
         raise ConfigError(f"{file} defines no `{key}`: add that list, or give --{key}.{hint}")
     if not entries:
         raise ConfigError(f"Name the {key} with --{key}, or give a config file. `ais_bench --list` shows them.")
@@ -171,21 +170,32 @@ def _variable(path: Path, name: str) -> Any:
     return variables[name]
 
 
-def _named_models(name: str, config_dir: str) -> list[Entry]:
-    return list(_variable(find_config("model", name, config_dir), "models"))
+def _named_models(name: str, options: Options) -> list[Entry]:
+    return list(_variable(find_config("model", name, options.config_dir), "models"))
 
 
-def _named_datasets(name: str, config_dir: str) -> list[Entry]:
+def _named_datasets(name: str, options: Options) -> list[Entry]:
     if name.startswith(PREFIX):
         return [{"type": LOADER, "task": name.removeprefix(PREFIX)}]
     stem, suffix = split_name(name)
-    path, ending = find_config("dataset", stem, config_dir), suffix or "_datasets"
+    path, ending = find_config("dataset", stem, options.config_dir), suffix or "_datasets"
     Dialect.current.chose(path)
     variables = execute_config(path)
     entries = [entry for key, value in variables.items() if key.endswith(ending) for entry in value]
+    if not (entries or suffix):
+        entries = variables.get("datasets") or []
     if not entries:
-        raise ConfigError(f"{path} has no list whose name ends in `{ending}`.")
-    return entries
+        raise ConfigError(f"{path} has no list whose name ends in `{suffix or 'datasets'}`.")
+    return [_with_data_beside(entry, path.parent, options) for entry in entries]
+
+
+def _with_data_beside(entry: Any, folder: Path, options: Options) -> Any:
+    """A relative `path` that is neither here nor in --data-dir may lie beside the config that gives it."""
+    path = entry.get("path") if isinstance(entry, dict) else None
+    if not isinstance(path, str) or not (folder / path).exists():
+        return entry
+    is_found = any(Path(root, path).expanduser().exists() for root in (".", options.data_dir or "."))
+    return entry if is_found else {**entry, "path": str(folder / path)}
 
 
 def named_summarizer(name: str | Entry, config_dir: str) -> Entry:

@@ -23,7 +23,7 @@ SAMPLING_KEYS = (
 class Selection:
     """What to run"""
 
-    config: Any = flag("a config file; it replaces --models and --datasets", positional=True, nargs="?")
+    config: Any = flag("a config file; --models and --datasets supply a list that it lacks", positional=True, nargs="?")
     models: Any = flag("model config names (default with --url: vllm_api_general_chat)", nargs="+", metavar="NAME")
     datasets: Any = flag("dataset config names", nargs="+", metavar="NAME")
     summarizer: Any = flag("summarizer config name (default: example)", metavar="NAME")
@@ -42,7 +42,11 @@ class Selection:
     k: list[int] | None = flag("k of pass@k and cons@k", "-k", type=number(int, 1), nargs="+", metavar="K")
     num_fewshot: int | None = flag("examples in each prompt of an lm_eval:TASK", type=number(int, 0), metavar="N")
     apply_chat_template: bool = flag("give an lm_eval:TASK's prompts as turns of a chat", default=False)
-    config_dir: str = flag("your configs, searched before the shipped ones", default="configs", metavar="DIR")
+    config_dir: str = flag(
+        "holds your configs, in models/ and datasets/; searched before the shipped ones",
+        default="configs",
+        metavar="DIR",
+    )
     data_dir: str | None = flag("holds a folder for each benchmark", metavar="DIR")
     data_source: str | None = flag("the hub to download from (default: $AIS_BENCH_DATA_SOURCE)", choices=DATA_SOURCES)
     cfg_options: Any = flag("set any config key: models.0.stream=True", nargs="+", metavar="KEY=VALUE")
