@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from ..core.replies import Reply, TokenLogprob
 from .markers import is_end_of_turn
-from .server import generated
+from .server import generated, is_undecoded
 
 LEAST_PROMPTS = 10  # for an interval
 MOST_UNSEEN = 3  # prompts. Noise can tip a near tie with an end of turn, which not every server lists
@@ -102,11 +102,18 @@ def parted_unseen(references: Sequence[Reply], others: Sequence[Reply]) -> list[
     """The pairs that differ where there are no probabilities to compare, so that KL knows nothing of it.
 
     One reply was rejected, ended early with no entry for its end, or came without usable log-probabilities.
+    Or its tokens are right, and its text is lost.
     """
     return [n for n, pair in enumerate(zip(references, others, strict=False)) if _parts_unseen(*pair)]
 
 
+def _lacks_text(reply: Reply) -> bool:
+    return not generated(reply).strip() or is_undecoded(reply)
+
+
 def _parts_unseen(reference: Reply, other: Reply) -> bool:
+    if _lacks_text(reference) != _lacks_text(other):
+        return True
     if places := _places(reference, other, 0):
         last = places[-1]
         if not (last.token and last.other and (last.token + last.other).isascii()):  # an end, or parts of characters

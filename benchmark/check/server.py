@@ -34,6 +34,7 @@ _NEUTRAL_PENALTIES = (
     {"repeat_penalty": 1, "dry_multiplier": 0},
 )
 _THOUGHT_IN_TEXT = "thought_in_text"
+_SIGNS_FOR_UNDECODED = 3
 
 
 class Down(Exception):
@@ -56,9 +57,15 @@ def generated(reply: Reply) -> str:
     return reply.reasoning + reply.text
 
 
+def is_undecoded(reply: Reply) -> bool:
+    """Whether it has a vocabulary's signs for white space in place of any real spaces."""
+    text = generated(reply).strip()
+    return " " not in text and sum(map(text.count, "ĠĊ▁")) >= _SIGNS_FOR_UNDECODED
+
+
 def is_garbled(reply: Reply) -> bool:
     text = generated(reply).strip()
-    return is_loop(text) or 2 * text.count("\ufffd") > max(len(text), _SPAN // 2)
+    return is_undecoded(reply) or is_loop(text) or 2 * text.count("\ufffd") > max(len(text), _SPAN // 2)
 
 
 class _Watched:

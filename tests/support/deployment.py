@@ -117,6 +117,7 @@ class Deployment:
         )
         penalty = body.get("repeat_penalty", 2) - 1 if self.has("penalty") else 0
         limit = 60 if self.has("limit ignored") and body["max_tokens"] < 24 else body["max_tokens"]
+        limit = 8 if self.has("limit lowered") and limit == 16 else limit
         tokens, said = [], []
         for sure in self._script(body, prompt)[:limit]:
             top = self._distribution(f"{prompt[-200:]}{said[-3:]}{len(said)}", sure, self.shift + 2 * drifts)
@@ -144,6 +145,10 @@ class Deployment:
 
     def _message(self, text):
         message = {"role": "assistant", "content": text}
+        if self.has("text lost") or (self.has("short text lost") and text.endswith(".")):
+            message["content"] = ""
+        if self.has("spaces undecoded") and text.startswith(" ") and len(text) > 30:
+            message["content"] = text.replace(" ", "Ġ")
         if text.startswith("<think>") and not self.has("no reasoning parser"):
             message["reasoning_content"], _, message["content"] = text.removeprefix("<think>").partition("</think>")
         parses = not self.has("no tool parser") and not (self.has("parses few calls") and "city" in text)

@@ -24,7 +24,7 @@ _ABOUT_THE_LIMIT = (
 )
 _FIX_WEIGHTS = "Compare the weights and their precision, the KV cache's type, the RoPE settings and the chat template."
 _FIX_TEMPLATE = "Compare the chat templates, their default system prompts, and whether BOS is added twice."
-_FIX_UNSEEN = "Look at those replies, and at the server's context size, stop tokens and log."
+_FIX_UNSEEN = "Look at those replies, and at the server's context size, stop tokens, tokenizer and log."
 _FIX_LOGPROBS = "Let it return raw `top_logprobs`, and turn speculative decoding off."
 
 
@@ -55,8 +55,9 @@ async def check(server: Server, reference: Record | None, max_kl: float) -> Find
         finding = _judge(measured, floor, max_kl)
     if finding.status == "pass" and len(unseen := parted_unseen(expected, found)) > MOST_UNSEEN:
         evidence = (
-            f"{len(unseen)} of {len(found)} replies differ from the reference's where there are no log-probabilities: "
-            f"they were rejected, ended early or came without any. KL elsewhere is {shown(measured)}."
+            f"{len(unseen)} of {len(found)} replies differ from the reference's in a way that KL cannot see: they were "
+            "rejected, ended early, lost their text or came without log-probabilities. "
+            f"KL elsewhere is {shown(measured)}."
         )
         probes = baseline.probes(server, "alone")
         examples = [Example.of(probes[n], reference=expected[n], server=found[n]) for n in unseen]

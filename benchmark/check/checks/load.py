@@ -18,7 +18,7 @@ _MOST_DRIFT = 0.03  # KL. Batching moves a healthy GPU server's numbers, but by 
 _BEYOND_NOISE = 2  # KL at one position
 _CLEARLY = 3  # times its own noise
 _FIX = "Try without prefix caching, speculative decoding, a quantised KV cache and graph capture, one at a time."
-_FIX_ALONE = "Check the weights, their precision and the kernels."
+_FIX_ALONE = "Check the weights, their precision, the tokenizer and the kernels."
 Drift = tuple[list[int], str]  # the replies that show it, if there is any, and the evidence
 
 
@@ -32,6 +32,7 @@ async def check(server: Server) -> Finding:
     if (unwell := _garbage_alone(probes, alone)) and unwell.status == "fail":
         return unwell
     alone = [alone[n % len(alone)] for n in range(count)]
+    errors_before = server.activity.errors
     try:
         loaded = await baseline.loaded(server, count, "loaded" if count == baseline.LOADED_PROMPTS else "crowded")
     except Fault as fault:
@@ -40,6 +41,7 @@ async def check(server: Server) -> Finding:
                 "cannot measure", f"It does not take {at_once} at once: {fault.message}", "Set --batch-size."
             )
         return _failing(at_once, fault.message)
+    retried = server.activity.errors - errors_before
     if rejected := [reply for n, reply in enumerate(loaded) if reply.rejected and not alone[n].rejected]:
         return _failing(at_once, rejected[0].error)
     if spoiled := _spoiled(alone, loaded):
@@ -56,7 +58,10 @@ async def check(server: Server) -> Finding:
     if drifted:
         examples = [Example.of(probes[n], alone=alone[n], loaded=loaded[n]) for n in drifted]
         return Finding("fail", f"Replies drift with {at_once} at once: {evidence}.", _FIX, examples)
-    return unwell or Finding("pass", f"No garbage, loops or drift with {at_once} at once: {evidence}.")
+    evidence = f"No garbage, loops or drift with {at_once} sent at once: {evidence}."
+    if retried:
+        evidence += f" Fewer may have run together: {retried} attempts got an error, and were repeated."
+    return unwell or Finding("pass", evidence)
 
 
 def _garbage_alone(probes: Sequence[Probe], alone: Sequence[Reply]) -> Finding | None:

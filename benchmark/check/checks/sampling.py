@@ -45,10 +45,14 @@ async def _output_limit(server: Server) -> Finding:
     if max(lengths) > _LIMIT + _LIMIT_SLACK:
         evidence = f"The output limit is ignored: a reply limited to {_LIMIT} tokens has {max(lengths)} or more."
         return Finding("fail", evidence, "Set the model's `limit_key` to the name that the server reads.", examples)
+    counted = [reply.usage.output_tokens or _LIMIT for reply in replies if reply.finish_reason == "length"]
+    if counted and max(counted) < _LIMIT - _LIMIT_SLACK and not server.thinks:  # a thought may go uncounted
+        evidence = f"The output limit is lowered: replies limited to {_LIMIT} tokens were cut after {max(counted)}."
+        return Finding("fail", evidence, "Raise the server's own limit on output.", examples)
     if all(reply.usage.output_tokens == _LIMIT and reply.finish_reason == "stop" for reply in replies):
         evidence = "Replies that the output limit cut have the finish reason `stop`, so they would pass as whole."
         return Finding("fail", evidence, _FIX_OVERRIDE.format("finish_reason"), examples)
-    return Finding("pass", "The output limit is honoured.")
+    return Finding("pass", f"An output limit of {_LIMIT} tokens is honoured.")
 
 
 def _readable(reply: Reply) -> Iterator[TokenLogprob]:

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from ...core.replies import Reply
+from ..divergence import name_of
 from ..finding import Example, Finding
 from ..markers import is_end_of_turn, marker_in
 from ..prompts import ONE_WORD
-from ..server import LONG_REPLY, SHORT_REPLY, Server
+from ..server import LONG_REPLY, SHORT_REPLY, Server, generated
 from ..store import Probe
 
 _FIX = "Check the model's end-of-turn token ids and its chat template, and that the server does not ignore EOS."
+_FIX_LOST_TEXT = "Check the server's tokenizer, and its parsers of reasoning and of tool calls."
 
 
 def short_probes(server: Server) -> list[Probe]:
@@ -30,6 +32,9 @@ async def check(server: Server) -> Finding:
     if len(overrun := [(probe, reply) for probe, reply in cut if _passed_its_end(reply)]) > 1:
         evidence = f"The end of turn is ignored: {len(overrun)} of {len(asked)} replies went on where it was likeliest."
         return _failure(evidence, overrun)
+    blank = [(probe, reply) for probe, reply in asked if _ended_blank(reply)]
+    if 2 * len(blank) > len(asked):
+        return _blank(blank, len(asked))
     ended = sum(reply.finish_reason != "length" and not reply.rejected for _, reply in asked)
     evidence = f"{ended} of {len(asked)} replies to one-word questions ended by themselves"
     if 2 * ended >= len(asked):
@@ -47,6 +52,19 @@ def _passed_its_end(reply: Reply) -> bool:
     """Parts of characters have no text either, so only a reply in ASCII can show it. A thought has its own end."""
     likeliest = (entry.likeliest[0] for entry in reply.logprobs[1:-1] if entry.top)
     return reply.text.isascii() and not reply.reasoning and any(map(is_end_of_turn, likeliest))
+
+
+def _ended_blank(reply: Reply) -> bool:
+    return reply.finish_reason != "length" and not reply.rejected and not generated(reply).strip()
+
+
+def _blank(blank: list[tuple[Probe, Reply]], asked: int) -> Finding:
+    """A weak model may end at once too, but then it has written no words."""
+    evidence = f"{len(blank)} of {asked} replies to one-word questions are empty"
+    examples = [Example.of(probe, reply=reply) for probe, reply in blank]
+    if any(name_of(entry.token).strip().isalnum() for _, reply in blank for entry in reply.logprobs):
+        return Finding("fail", f"{evidence}, though the model wrote words.", _FIX_LOST_TEXT, examples)
+    return Finding("cannot measure", f"{evidence}. A weak model does that too.", _FIX, examples)
 
 
 def _failure(evidence: str, asked: list[tuple[Probe, Reply]]) -> Finding:
