@@ -121,6 +121,13 @@ def test_min_score(bench, serve, least, status, word):
     assert f"{word}: " in run.stdout and run.summary["decision"] == word.lower()
 
 
+def test_a_run_that_stopped_early_cannot_show_a_least_score(bench, serve):
+    server = serve(wrong_on(lambda row: row % 4 == 0))
+    run = bench(quiz(bench, server, 1000), "--against", stored(bench, server, 1000).parent, "--margin", 10)
+    assert run.summary["gate"]["stopped_early"]
+    assert "no final score" in bench("--reuse", "--mode", "viz", "--min-score", 50, status=3).stdout
+
+
 def test_a_failing_run_stops_early_repeats_its_verdict_and_can_be_finished(bench, serve):
     reference = stored(bench, serve(), 1000)
     server = serve(wrong_on(lambda row: row % 4 == 0))

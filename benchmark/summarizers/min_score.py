@@ -64,7 +64,9 @@ def _pooled_scores(summary: Summary) -> Iterator[tuple[str, Metric | None]]:
             members = [results[dataset] for dataset in datasets]
             metrics = [metric for result in members if result.complete and (metric := find_metric(result, None))]
             sizes = [float(result.questions) for result in members]
-            yield f"{title} on {name}", combine(name, metrics, sizes) if len(metrics) == len(members) else None
+            # A run that stopped early has no intervals, and pooling must not make one up.
+            is_final = len(metrics) == len(members) and all(metric.ci95 for metric in metrics)
+            yield f"{title} on {name}", combine(name, metrics, sizes) if is_final else None
 
 
 def _on_unit_scale(metric: Metric, value: float) -> float:
