@@ -72,7 +72,7 @@ def split_generation_kwargs(given: dict[str, Any]) -> tuple[Sampling, dict[str, 
         ours["do_sample"] = False
     elif asked and not ours.get("do_sample"):
         log.warning(
-            "Decoding is greedy, so `%s` has no effect. To sample, set a `temperature`, and no `do_sample=False`.",
+            "`%s` has no effect while decoding is greedy. To sample, set a `temperature`, and no `do_sample=False`.",
             asked[0],
         )
     return checked(ours, Sampling, "`generation_kwargs`"), others
