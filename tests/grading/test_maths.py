@@ -208,6 +208,11 @@ b = 5, a = 3 ~ 5, 3
 4:30 \text{ p.m.} ~ \text{4:30 p.m.}
 """
 DIFFERENT = r"""
+\text{There is a positive integer} ~ All positive integers
+\text{非 even} ~ \text{even}
+\text{solutions} ~ n \text{ solutions}
+b \text{ is odd} ~ a odd
+\text{multiples of } .5 ~ multiples of 5
 n \text{ is even} ~ odd $n$
 n \text{ is not odd} ~ odd $n$
 m \text{ is odd} ~ odd $n$
