@@ -32,10 +32,11 @@ def read_stored(jobs: Iterable[Job], manifest: Manifest) -> None:
             job.use_sampling(record.sampling, as_they_are=True)
         settings, stale = index_for_scoring(job.answers, job.wanted, job.contradicts)
         job.settings = settings or ""
-        job.asked_name = str(manifest.settings.get(job.settings, {}).get("model") or "")
-        job.user_model = manifest.settings.get(job.settings, {}).get("user model")
+        recorded = manifest.settings.get(job.settings, {})
+        job.asked_name = str(recorded.get("model") or "")
+        job.user_model = recorded.get("user model")
         job.answerer.name = manifest.server(job.owner, job.settings).model
-        if limit := manifest.settings.get(job.settings, {}).get("max_out_len"):
+        if limit := recorded.get("max_out_len"):
             job.max_out_len = limit
         if stale:
             fix = "Give the data and the config that they were asked with."

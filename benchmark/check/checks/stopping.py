@@ -32,12 +32,12 @@ async def check(server: Server) -> Finding:
     if len(overrun := [(probe, reply) for probe, reply in cut if _passed_its_end(reply)]) > 1:
         evidence = f"The end of turn is ignored: {len(overrun)} of {len(asked)} replies went on where it was likeliest."
         return _failure(evidence, overrun)
-    blank = [(probe, reply) for probe, reply in asked if _ended_blank(reply)]
+    ended = [(probe, reply) for probe, reply in asked if reply.finish_reason != "length" and not reply.rejected]
+    blank = [(probe, reply) for probe, reply in ended if not generated(reply).strip()]
     if 2 * len(blank) > len(asked):
         return _blank(blank, len(asked))
-    ended = sum(reply.finish_reason != "length" and not reply.rejected for _, reply in asked)
-    evidence = f"{ended} of {len(asked)} replies to one-word questions ended by themselves"
-    if 2 * ended >= len(asked):
+    evidence = f"{len(ended)} of {len(asked)} replies to one-word questions ended by themselves"
+    if 2 * len(ended) >= len(asked):
         return Finding("pass", f"{evidence}, with no template markers.")
     if len(cut) == len(asked) and all(reply.text for _, reply in cut):
         longest = (await server.first_replies())[-1]
@@ -52,10 +52,6 @@ def _passed_its_end(reply: Reply) -> bool:
     """Parts of characters have no text either, so only a reply in ASCII can show it. A thought has its own end."""
     likeliest = (entry.likeliest[0] for entry in reply.logprobs[1:-1] if entry.top)
     return reply.text.isascii() and not reply.reasoning and any(map(is_end_of_turn, likeliest))
-
-
-def _ended_blank(reply: Reply) -> bool:
-    return reply.finish_reason != "length" and not reply.rejected and not generated(reply).strip()
 
 
 def _blank(blank: list[tuple[Probe, Reply]], asked: int) -> Finding:
